@@ -1,0 +1,29 @@
+/** What one component's tasks have done. Ticks are not counted. */
+export interface ComponentStats {
+  readonly id: string;
+  readonly role: "spout" | "bolt";
+  readonly tasks: number;
+  readonly emitted: number;
+  /** Tuples that a bolt has taken from its queue. */
+  readonly executed: number;
+  /** For a spout, verdicts received; for a bolt, verdicts given. */
+  readonly acked: number;
+  readonly failed: number;
+  /** A spout's tracked tuples without a verdict; a bolt's queued tuples. */
+  readonly pending: number;
+  readonly restarts: number;
+}
+
+export interface RunStats {
+  readonly elapsedSecs: number;
+  readonly components: readonly ComponentStats[];
+}
+
+export interface RunSummary extends RunStats {
+  /** No error stopped the run, and nothing was lost. */
+  readonly clean: boolean;
+  /** One sentence for each kind of loss, naming the component and the count. */
+  readonly losses: readonly string[];
+  /** What stopped the run, if an error did. Its message is complete, and meant for the user. */
+  readonly error?: Error;
+}

@@ -1,0 +1,30 @@
+// The public API. The layers below it, each importing only those before it:
+// values, topology, engine, observe, multilang, storm, worker, local, cli.
+
+export { type ComponentOptions, type Grouping, type Input, type Topology, topology } from "./topology/builder.ts";
+export type {
+  AnyTuple,
+  BasicOutput,
+  Bolt,
+  BoltOutput,
+  Config,
+  CustomGrouping,
+  LogLevel,
+  Spout,
+  SpoutOutput,
+  TaskContext,
+  Tuple,
+} from "./topology/component.ts";
+export {
+  type BoltDefinition,
+  basicBolt,
+  bolt,
+  field,
+  type SpoutDefinition,
+  shellBolt,
+  shellSpout,
+  spout,
+} from "./topology/definition.ts";
+export { iterableSpout } from "./topology/iterable-spout.ts";
+export { InvalidTopologyError } from "./topology/problem.ts";
+export type { Value, Values } from "./values/value.ts";

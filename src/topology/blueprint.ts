@@ -1,0 +1,19 @@
+import type { CustomGrouping, NativeCode } from "./component.ts";
+import type { Location, Problem } from "./problem.ts";
+import type { TopologySpec } from "./spec.ts";
+
+/** The way from a spec's root to one of its parts, such as `["components", 2, "inputs", 0, "stream"]`. */
+export type SpecPath = readonly (string | number)[];
+
+/** A spec, with what cannot be plain data: the native code that it names, and where the user wrote each part. */
+export interface Blueprint {
+  readonly spec: TopologySpec;
+  /** By component id. */
+  readonly natives: ReadonlyMap<string, NativeCode>;
+  /** By the name in the grouping's spec. */
+  readonly groupings: ReadonlyMap<string, CustomGrouping>;
+  /** Mistakes that the front end found and the spec cannot show. Validation reports them with its own. */
+  readonly problems: readonly Problem[];
+  /** Where the part at `path` was written, or else the nearest part around it. */
+  locate(path: SpecPath): Location | undefined;
+}

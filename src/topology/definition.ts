@@ -1,0 +1,160 @@
+import type { Value } from "../values/value.ts";
+import type {
+  BasicOutput,
+  Bolt,
+  BoltCode,
+  BoltOutput,
+  Config,
+  Fields,
+  Spout,
+  SpoutCode,
+  TaskContext,
+} from "./component.ts";
+import { DEFAULT_STREAM, type ShellSpec, type StreamSpec } from "./spec.ts";
+
+declare const types: unique symbol;
+
+/** Carries a field's type to the compiler. */
+export interface Field<T extends Value> {
+  readonly [types]?: T;
+}
+
+/** Types a field: `outputs: { word: field<string>() }`. */
+export function field<T extends Value = Value>(): Field<T> {
+  return {};
+}
+
+/** A stream's fields in order: names alone, or names with types. */
+export type FieldList = readonly string[] | { readonly [name: string]: Field<Value> };
+
+type StreamLists = { readonly [stream: string]: FieldList };
+type NoStreams = Record<never, never>;
+
+type FieldsOf<List> = List extends readonly string[]
+  ? { readonly [Name in List[number]]: Value }
+  : { readonly [Name in keyof List]: List[Name] extends Field<infer T> ? T : never };
+
+export type StreamsOf<Outputs, Named> = ([Outputs] extends [never]
+  ? unknown
+  : { readonly default: FieldsOf<Outputs> }) & {
+  readonly [Stream in keyof Named]: FieldsOf<Named[Stream]>;
+};
+
+export interface Declaration<Outputs, Named> {
+  /** The fields of the stream `default`. */
+  readonly outputs?: Outputs;
+  /** Named streams and their fields. */
+  readonly streams?: Named;
+  /** The streams whose emits name their receiving task. */
+  readonly direct?: readonly NoInfer<(keyof Named & string) | "default">[];
+  readonly config?: Config;
+}
+
+interface Definition<Role, Code> {
+  readonly role: Role;
+  readonly streams: readonly StreamSpec[];
+  readonly config: Config;
+  readonly shell?: ShellSpec;
+  readonly code?: Code;
+}
+
+/** A spout that can be added to a topology. `S` is what it emits. */
+export interface SpoutDefinition<S = unknown> extends Definition<"spout", SpoutCode> {
+  readonly [types]?: S;
+}
+
+/** A bolt that can be added to a topology. `F` is what it reads, and `S` what it emits. */
+export interface BoltDefinition<F = never, S = unknown> extends Definition<"bolt", BoltCode> {
+  readonly [types]?: (input: F) => S;
+}
+
+export type ComponentDefinition = SpoutDefinition | BoltDefinition;
+
+export interface SpoutOptions<Outputs, Named, Id> extends Declaration<Outputs, Named> {
+  /** Called once per task, and again after a restart. */
+  create(context: TaskContext): Spout<NoInfer<StreamsOf<Outputs, Named>>, Id>;
+}
+
+export interface BoltOptions<F, Outputs, Named, Out> extends Declaration<Outputs, Named> {
+  /** How many calls of an async `execute` may be under way in one task. Default 1. */
+  readonly concurrency?: number;
+  /** Whether concurrent calls deliver their emits in the order of their inputs. Default true. */
+  readonly ordered?: boolean;
+  /** Called once per task, and again after a restart. */
+  create(context: TaskContext): Bolt<F, Out>;
+}
+
+export interface ShellOptions<Outputs, Named> extends Declaration<Outputs, Named> {
+  /** The program and its arguments. No shell is involved. */
+  readonly command: readonly string[];
+  /** Added to the inherited environment. As in Storm, `PATH` is appended to the inherited one. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** Relative to the resources folder, which is the default. */
+  readonly cwd?: string;
+}
+
+/** A spout written in TypeScript. */
+export function spout<
+  const Outputs extends FieldList = never,
+  const Named extends StreamLists = NoStreams,
+  Id = unknown,
+>(options: SpoutOptions<Outputs, Named, Id>): SpoutDefinition<StreamsOf<Outputs, Named>> {
+  return { ...declare("spout", options), code: { role: "spout", create: options.create as SpoutCode["create"] } };
+}
+
+/** A bolt that anchors and acks by hand. */
+export function bolt<F = Fields, const Outputs extends FieldList = never, const Named extends StreamLists = NoStreams>(
+  options: BoltOptions<F, Outputs, Named, BoltOutput<NoInfer<StreamsOf<Outputs, Named>>>>,
+): BoltDefinition<F, StreamsOf<Outputs, Named>> {
+  return { ...declare("bolt", options), code: boltCode("manual", options) };
+}
+
+/** A bolt whose emits are anchored to its input, which is acked when `execute` ends. */
+export function basicBolt<
+  F = Fields,
+  const Outputs extends FieldList = never,
+  const Named extends StreamLists = NoStreams,
+>(
+  options: BoltOptions<F, Outputs, Named, BasicOutput<NoInfer<StreamsOf<Outputs, Named>>>>,
+): BoltDefinition<F, StreamsOf<Outputs, Named>> {
+  return { ...declare("bolt", options), code: boltCode("auto", options) };
+}
+
+/** A spout that is a program speaking multilang. */
+export function shellSpout<const Outputs extends FieldList = never, const Named extends StreamLists = NoStreams>(
+  options: ShellOptions<Outputs, Named>,
+): SpoutDefinition<StreamsOf<Outputs, Named>> {
+  return { ...declare("spout", options), shell: shellSpec(options) };
+}
+
+/** A bolt that is a program speaking multilang. */
+export function shellBolt<const Outputs extends FieldList = never, const Named extends StreamLists = NoStreams>(
+  options: ShellOptions<Outputs, Named>,
+): BoltDefinition<unknown, StreamsOf<Outputs, Named>> {
+  return { ...declare("bolt", options), shell: shellSpec(options) };
+}
+
+export function fieldNames(list: FieldList): readonly string[] {
+  return Array.isArray(list) ? list : Object.keys(list);
+}
+
+function declare<Role>(
+  role: Role,
+  { outputs, streams, direct = [], config = {} }: Declaration<FieldList, StreamLists>,
+) {
+  const lists = Object.entries({ ...(outputs && { [DEFAULT_STREAM]: outputs }), ...streams });
+  const specs = lists.map(([id, list]) => ({ id, fields: fieldNames(list), direct: direct.includes(id) }));
+  return { role, streams: specs, config };
+}
+
+function boltCode<F, Outputs, Named, Out>(
+  acking: BoltCode["acking"],
+  options: BoltOptions<F, Outputs, Named, Out>,
+): BoltCode {
+  const { concurrency = 1, ordered = true, create } = options;
+  return { role: "bolt", acking, concurrency, ordered, create: create as unknown as BoltCode["create"] };
+}
+
+function shellSpec<Outputs, Named>({ command, env = {}, cwd }: ShellOptions<Outputs, Named>): ShellSpec {
+  return cwd === undefined ? { command, env } : { command, env, cwd };
+}

@@ -1,0 +1,234 @@
+import { toPlain } from "../values/admit.ts";
+import { DEFAULT_MAX_DEPTH, type Value } from "../values/value.ts";
+import type { Config } from "./component.ts";
+import type { ComponentSpec, ConfigSpec, TopologySpec } from "./spec.ts";
+
+/** What a setting may be. `expected` completes the sentence "It must be ...". */
+interface Kind<T extends Value> {
+  readonly expected: string;
+  accepts(value: Value): value is T;
+}
+
+function kind<T extends Value>(expected: string, accepts: (value: Value) => boolean): Kind<T> {
+  return { expected, accepts: accepts as Kind<T>["accepts"] };
+}
+
+function whole(min: number, max = Number.MAX_SAFE_INTEGER): Kind<number> {
+  const range = max === Number.MAX_SAFE_INTEGER ? `${min} or more` : `from ${min} to ${max}`;
+  return kind(
+    `a whole number, ${range}`,
+    (value) => typeof value === "number" && Number.isInteger(value) && value >= min && value <= max,
+  );
+}
+
+// Timers overflow at 2^31 milliseconds.
+const MAX_SECS = 2_000_000;
+const seconds = kind<number>(
+  `a number of seconds above 0, at most ${MAX_SECS}`,
+  (value) => typeof value === "number" && value > 0 && value <= MAX_SECS,
+);
+const milliseconds = whole(1, MAX_SECS * 1000);
+const flag = kind<boolean>("true or false", (value) => typeof value === "boolean");
+const text = kind<string>("text", (value) => typeof value === "string" && value !== "");
+const textMap = kind<Readonly<Record<string, string | number | boolean>>>(
+  "a map of names to text",
+  (value) =>
+    typeof value === "object" &&
+    !Array.isArray(value) &&
+    Object.values(value ?? {}).every((item) => typeof item !== "object"),
+);
+const serializer = kind<string>(
+  '"json" or "msgpack", or the name of a Storm serializer class for either',
+  (value) => typeof value === "string" && /json|msgpack|messagepack/i.test(value),
+);
+
+type Scope = "topology" | "component";
+
+function setting<T extends Value, Default extends T | null>(
+  scope: Scope,
+  type: Kind<T>,
+  fallback: Default,
+  description: string,
+) {
+  return { scope, type, fallback: fallback as null extends Default ? T | null : T, description };
+}
+
+/** Every config key that Shamal acts on. Validation, defaults and docs/configuration.md all come from here. */
+export const SETTINGS = {
+  "topology.message.timeout.secs": setting(
+    "topology",
+    seconds,
+    30,
+    "A tracked tuple fails if its tree is not done in this time.",
+  ),
+  "topology.enable.message.timeouts": setting(
+    "topology",
+    flag,
+    true,
+    "When false, a tracked tuple waits for its verdict for ever.",
+  ),
+  "topology.acker.executors": setting(
+    "topology",
+    whole(0),
+    null,
+    "0 turns tracking off: an emit with an id is acked at once. Any other number only reserves task ids. Unset: one per worker.",
+  ),
+  "topology.workers": setting(
+    "topology",
+    whole(1),
+    1,
+    "Counts towards the ackers' task ids. Every task runs in one process.",
+  ),
+  "topology.max.spout.pending": setting(
+    "component",
+    whole(0),
+    null,
+    "Tracked tuples without a verdict at which a spout task is no longer asked for more. Unset or 0: 100,000.",
+  ),
+  "topology.tasks": setting("component", whole(1), null, "A component's task count. Unset: its parallelism."),
+  "topology.max.task.parallelism": setting("component", whole(1), null, "Caps a component's task count."),
+  "topology.tick.tuple.freq.secs": setting("component", seconds, null, "Sends each task of a bolt a tick this often."),
+  "topology.executor.receive.buffer.size": setting(
+    "topology",
+    whole(1),
+    32768,
+    "The most tuples in a task's queue before its senders are slowed. A slow task's queue is kept shorter.",
+  ),
+  "topology.sleep.spout.wait.strategy.time.ms": setting(
+    "component",
+    milliseconds,
+    1,
+    "The pause after a `next` that emitted nothing.",
+  ),
+  "topology.debug": setting("component", flag, false, "Logs every emit, ack and fail."),
+  "topology.environment": setting("topology", textMap, null, "Environment variables for every child."),
+  "topology.subprocess.timeout.secs": setting(
+    "component",
+    seconds,
+    null,
+    "A child that owes an answer and is silent this long is replaced. Unset: `supervisor.worker.timeout.secs`.",
+  ),
+  "supervisor.worker.timeout.secs": setting("topology", seconds, 30, "Stands in for an unset subprocess timeout."),
+  "topology.multilang.serializer": setting(
+    "component",
+    serializer,
+    null,
+    "`json` or `msgpack`, as the child expects. Unset: JSON, unless the command is `streamparse_run -s msgpack`.",
+  ),
+  "shamal.strict": setting(
+    "topology",
+    flag,
+    false,
+    "Stops the run at a child's first mistake that Storm would not survive. `--strict` sets it.",
+  ),
+  "shamal.value.max.depth": setting("topology", whole(1, 1000), DEFAULT_MAX_DEPTH, "How deeply a value may nest."),
+  "shamal.queue.max.bytes": setting(
+    "topology",
+    whole(1),
+    16 * 2 ** 20,
+    "The size of the tuples in a task's queue at which its senders are slowed.",
+  ),
+  "shamal.cycle.max.queued": setting(
+    "topology",
+    whole(1),
+    1_000_000,
+    "Queued tuples beyond which an edge that closes a cycle fails what it carries.",
+  ),
+  "shamal.spout.idle.max.ms": setting(
+    "component",
+    milliseconds,
+    25,
+    "The pause between calls of `next` grows to this while a spout stays idle.",
+  ),
+  "shamal.restart.backoff.ms": setting(
+    "component",
+    milliseconds,
+    50,
+    "The pause before a crashed task restarts. Each crash doubles it, and each second of running halves it.",
+  ),
+  "shamal.restart.backoff.max.ms": setting("component", milliseconds, 5000, "The longest pause before a restart."),
+  "shamal.subprocess.start.timeout.secs": setting(
+    "component",
+    seconds,
+    600,
+    "How long a child may take from its launch to its first answer after the handshake.",
+  ),
+  "shamal.multilang.batching": setting("component", flag, true, "Offers the batched dialect in the handshake."),
+  "shamal.multilang.max.frame.bytes": setting(
+    "component",
+    whole(1024, 2 ** 28),
+    64 * 2 ** 20,
+    "The largest message that a child may send.",
+  ),
+  "shamal.multilang.max.unread": setting(
+    "component",
+    whole(1),
+    4096,
+    "The most tuples written to a bolt's child that it has not read. A slow child is sent fewer.",
+  ),
+  "shamal.multilang.max.unsettled": setting(
+    "component",
+    whole(1),
+    10_000,
+    "Tuples that a child may hold without a verdict before its input pauses. Raised, with a warning, if no verdict comes.",
+  ),
+  "shamal.multilang.spout.activation": setting(
+    "component",
+    flag,
+    true,
+    "When false, `activate` and `deactivate` are left out, for spouts that predate them.",
+  ),
+  "shamal.multilang.spout.pipelining": setting(
+    "component",
+    flag,
+    null,
+    "Sends a plain spout several commands at a time. Unset: only for Python and Ruby, whose clients run them in order.",
+  ),
+  "shamal.poison.max.crashes": setting(
+    "component",
+    whole(1),
+    3,
+    "How often a tuple, delivered alone, may crash a child before it takes the dead-letter route.",
+  ),
+  "shamal.dead.letter.stream": setting(
+    "component",
+    text,
+    null,
+    "A stream of this bolt, declared with two fields, that gets a poison tuple's values and the error.",
+  ),
+  "shamal.dead.letter.file": setting(
+    "component",
+    text,
+    null,
+    "A file that gets a JSON line for each poison tuple. Relative to the working directory.",
+  ),
+} as const;
+
+export type SettingKey = keyof typeof SETTINGS;
+export type Settings = { readonly [Key in SettingKey]: (typeof SETTINGS)[Key]["fallback"] };
+
+export function isSettingKey(key: string): key is SettingKey {
+  return Object.hasOwn(SETTINGS, key);
+}
+
+/** The config that a component sees. As in Storm, it cannot override a setting of the whole topology. */
+export function configOf(spec: TopologySpec, component?: ComponentSpec): ConfigSpec {
+  const own = Object.entries(component?.config ?? {}).filter(
+    ([key]) => !isSettingKey(key) || SETTINGS[key].scope === "component",
+  );
+  return { ...spec.config, "topology.name": spec.name, ...Object.fromEntries(own) };
+}
+
+export function plainConfig(config: ConfigSpec): Config {
+  return Object.fromEntries(Object.entries(config).map(([key, value]) => [key, toPlain(value)]));
+}
+
+/** The settings in a validated config, with defaults for those that are absent or null. */
+export function settingsOf(config: ConfigSpec): Settings {
+  const entries = Object.entries(SETTINGS).map(([key, { fallback }]) => [key, toPlain(config[key] ?? fallback)]);
+  return Object.fromEntries(entries);
+}
+
+export function subprocessTimeoutSecs(settings: Settings): number {
+  return settings["topology.subprocess.timeout.secs"] ?? settings["supervisor.worker.timeout.secs"];
+}
