@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python ruby storm deno)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+tools=$PWD/.tools
+
+# need PACKAGE COMMAND...: installs a Debian package unless the command already succeeds.
+need() {
+  local package=$1 as_root=()
+  if "${@:2}" >/dev/null 2>&1; then return; fi
+  if ! command -v apt-get >/dev/null; then
+    echo "install-tools: \`${*:2}\` fails and there is no apt-get. Install $package, then run this again." >&2
+    exit 1
+  fi
+  [[ $EUID == 0 ]] || as_root=(sudo)
+  "${as_root[@]}" apt-get -qq update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "$package"
+}
+
+# once NAME VERSION COMMAND...: fills .tools/NAME by the command, unless that version is there in full.
+once() {
+  local folder=$tools/$1 version=$2
+  if [[ -f $folder/.version && $(<"$folder/.version") == "$version" ]]; then return; fi
+  echo "Installing .tools/$1" >&2
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  "${@:3}"
+  echo "$version" >"$folder/.version"
+}
+
+# venv NAME REQUIREMENT...
+venv() {
+  need python3-venv python3 -c 'import ensurepip'
+  once "$1" "$tools $(python3 --version) $*" create_venv "$@"
+}
+
+create_venv() {
+  python3 -m venv "$tools/$1"
+  if (($# > 1)); then "$tools/$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"; fi
+}
+
+install_storm() {
+  STORM_HOME=$tools/storm bench/workloads/storm/stormctl install
+  # storm.js is CommonJS, and would otherwise inherit this package's "type": "module".
+  echo '{"type": "commonjs"}' >"$tools/storm/clients/package.json"
+}
+
+for tool in "$@"; do
+  case $tool in
+    base)
+      need python3 command -v python3
+      need jq command -v jq
+      ;;
+    linters)
+      need shellcheck command -v shellcheck
+      # mypy 2 cannot check for Python 3.9.
+      venv linters ruff==0.17.8 mypy==1.19.1
+      ;;
+    python)
+      venv venv pystorm==3.1.4 'msgpack>=1,<2'
+      # pystorm brings simplejson, which changes how the stock storm.py encodes, so that one gets an empty venv.
+      venv bare-venv
+      ;;
+    ruby) need ruby command -v ruby ;;
+    storm)
+      need default-jdk-headless command -v javac
+      need maven command -v mvn
+      need iproute2 command -v ip
+      once storm "$tools $(cat bench/workloads/storm/* | cksum)" install_storm
+      ;;
+    deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
+    *)
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python ruby storm deno." >&2
+      exit 2
+      ;;
+  esac
+done

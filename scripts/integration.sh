@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Installs what the named areas need, then runs their tests.
+# Usage: npm run test:integration -- AREA... [VITEST OPTION...]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+usage() {
+  echo "test:integration: $1. Name one or more of: clients deno package storm workloads." >&2
+  exit 2
+}
+
+tools=(base)
+folders=()
+while [[ $# -gt 0 && $1 != -* ]]; do
+  case $1 in
+    clients) tools+=(python ruby storm) ;;
+    storm | workloads) tools+=(python storm) ;;
+    deno) tools+=(deno) ;;
+    package) ;;
+    *) usage "unknown area \"$1\"" ;;
+  esac
+  folders+=("test/integration/$1/")
+  shift
+done
+[[ ${#folders[@]} -gt 0 ]] || usage "no area given"
+
+scripts/install-tools.sh "${tools[@]}"
+npm run --silent build
+exec npx vitest run --config test/integration/vitest.config.js "${folders[@]}" "$@"

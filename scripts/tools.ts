@@ -1,0 +1,24 @@
+// Where install-tools.sh puts things.
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const projectDir = fileURLToPath(new URL("..", import.meta.url));
+const toolsDir = join(projectDir, ".tools");
+
+/** The built command. */
+export const cliPath = join(projectDir, "dist/cli/main.js");
+
+/** A venv with pystorm and msgpack, and so with simplejson. */
+export const venvDir = join(toolsDir, "venv");
+export const venvPython = join(venvDir, "bin/python3");
+
+/** A venv of the same Python with no packages. */
+export const bareVenvDir = join(toolsDir, "bare-venv");
+export const bareVenvPython = join(bareVenvDir, "bin/python3");
+
+export const stormHome = join(toolsDir, "storm");
+
+/** Holds Storm's own storm.py, storm.rb and storm.js. */
+export const stockClientsDir = join(stormHome, "clients/resources");
+
+export const denoPath = join(toolsDir, "deno/node_modules/.bin/deno");
