@@ -14,6 +14,10 @@ export interface Blueprint {
   readonly groupings: ReadonlyMap<string, CustomGrouping>;
   /** Mistakes that the front end found and the spec cannot show. Validation reports them with its own. */
   readonly problems: readonly Problem[];
+  /** What the front end found that is legal, but probably not meant. */
+  readonly warnings?: readonly Problem[];
+  /** Components whose definition is among the problems. Their streams are unknown, so no subscriber is blamed. */
+  readonly unreadable?: ReadonlySet<string>;
   /** Where the part at `path` was written, or else the nearest part around it. */
   locate(path: SpecPath): Location | undefined;
 }

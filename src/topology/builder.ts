@@ -1,9 +1,9 @@
-import type { Blueprint, SpecPath } from "./blueprint.ts";
+import type { Blueprint } from "./blueprint.ts";
 import { callSite } from "./call-site.ts";
+import { type Calls, compile } from "./compile.ts";
 import type { Config, CustomGrouping } from "./component.ts";
-import type { BoltDefinition, ComponentDefinition, SpoutDefinition } from "./definition.ts";
-import type { Location } from "./problem.ts";
-import { type ComponentSpec, DEFAULT_STREAM, type GroupingSpec, type KEYLESS_GROUPINGS, SPEC_VERSION } from "./spec.ts";
+import type { BoltDefinition, SpoutDefinition } from "./definition.ts";
+import type { KEYLESS_GROUPINGS } from "./spec.ts";
 
 export type Grouping<FieldName = string> =
   | (typeof KEYLESS_GROUPINGS)[number]
@@ -59,32 +59,8 @@ export interface Topology<G = unknown> {
 
 /** Starts a topology. */
 export function topology(name: string, options: { readonly config?: Config } = {}): Topology {
-  const header = { name, config: options.config ?? {}, location: callSite(topology) };
-  return new Builder(header, [], []) as unknown as Topology;
-}
-
-interface Header {
-  readonly name: string;
-  readonly config: Config;
-  readonly location: Location | undefined;
-}
-
-interface Part {
-  readonly id: string;
-  readonly definition: ComponentDefinition;
-  readonly options: ComponentOptions;
-  readonly location: Location | undefined;
-}
-
-interface LooseInput {
-  readonly from: string;
-  readonly stream?: string;
-  readonly grouping?: Grouping;
-}
-
-interface Edge extends LooseInput {
-  readonly to: string;
-  readonly location: Location | undefined;
+  const header = { name, options, location: callSite(topology) };
+  return new Builder({ header, parts: [], connections: [] }) as unknown as Topology;
 }
 
 // Registered globally, so that a topology built with another copy of this package is still recognised.
@@ -95,76 +71,31 @@ export function blueprintOf(candidate: unknown): Blueprint | undefined {
   return (candidate as Partial<Builder> | null | undefined)?.[COMPILE]?.();
 }
 
+/** Only records its calls, so that no mistake throws before all of them can be reported. */
 class Builder {
-  readonly #header: Header;
-  readonly #parts: readonly Part[];
-  readonly #edges: readonly Edge[];
+  readonly #calls: Calls;
 
-  constructor(header: Header, parts: readonly Part[], edges: readonly Edge[]) {
-    this.#header = header;
-    this.#parts = parts;
-    this.#edges = edges;
+  constructor(calls: Calls) {
+    this.#calls = calls;
   }
 
-  spout(id: string, definition: SpoutDefinition, options: ComponentOptions = {}): Builder {
-    const part = { id, definition, options, location: callSite(this.spout) };
-    return new Builder(this.#header, [...this.#parts, part], this.#edges);
+  spout(id: string, definition: unknown, options: unknown = {}): Builder {
+    const part = { role: "spout", id, inputs: [], definition, options, location: callSite(this.spout) } as const;
+    return new Builder({ ...this.#calls, parts: [...this.#calls.parts, part] });
   }
 
-  bolt(id: string, inputs: LooseInput | LooseInput[], definition: BoltDefinition, options: ComponentOptions = {}) {
+  bolt(id: string, inputs: unknown, definition: unknown, options: unknown = {}): Builder {
     const location = callSite(this.bolt);
-    const edges = [inputs].flat().map((input) => ({ ...input, to: id, location }));
-    return new Builder(
-      this.#header,
-      [...this.#parts, { id, definition, options, location }],
-      [...this.#edges, ...edges],
-    );
+    const part = { role: "bolt", id, inputs: [inputs].flat(), definition, options, location } as const;
+    return new Builder({ ...this.#calls, parts: [...this.#calls.parts, part] });
   }
 
-  connect(input: LooseInput & { to: string }): Builder {
-    return new Builder(this.#header, this.#parts, [...this.#edges, { ...input, location: callSite(this.connect) }]);
+  connect(input: unknown): Builder {
+    const connection = { input, location: callSite(this.connect) };
+    return new Builder({ ...this.#calls, connections: [...this.#calls.connections, connection] });
   }
 
   [COMPILE](): Blueprint {
-    const { name, config } = this.#header;
-    const groupings = new Map<string, CustomGrouping>();
-    const components = this.#parts.map((part) => this.#componentSpec(part, groupings));
-    return {
-      spec: { version: SPEC_VERSION, name, config, components },
-      natives: new Map(this.#parts.flatMap(({ id, definition: { code } }) => (code ? [[id, code]] : []))),
-      groupings,
-      problems: [],
-      locate: (path) => this.#locate(path),
-    };
+    return compile(this.#calls);
   }
-
-  #componentSpec({ id, definition, options }: Part, groupings: Map<string, CustomGrouping>): ComponentSpec {
-    const { role, shell, streams } = definition;
-    const inputs = this.#edgesInto(id).map(({ from, stream = DEFAULT_STREAM, grouping = "shuffle" }, index) => {
-      const name = `${id}/${index}`;
-      if (typeof grouping === "object" && "custom" in grouping) groupings.set(name, grouping.custom);
-      return { from, stream, grouping: groupingSpec(grouping, name) };
-    });
-    const tasks = options.tasks !== undefined && { "topology.tasks": options.tasks };
-    const config = { ...definition.config, ...options.config, ...tasks };
-    return { id, role, ...(shell && { shell }), streams, inputs, parallelism: options.parallelism ?? 1, config };
-  }
-
-  #edgesInto(id: string): Edge[] {
-    return this.#edges.filter((edge) => edge.to === id);
-  }
-
-  #locate([section, index, key, inputIndex]: SpecPath): Location | undefined {
-    const part = section === "components" ? this.#parts[index as number] : undefined;
-    const edge = part && key === "inputs" ? this.#edgesInto(part.id)[inputIndex as number] : undefined;
-    return (edge ?? part ?? this.#header).location;
-  }
-}
-
-function groupingSpec(grouping: Grouping, name: string): GroupingSpec {
-  if (typeof grouping === "string") return { type: grouping };
-  if ("custom" in grouping) return { type: "custom", name };
-  return "partialKey" in grouping
-    ? { type: "partial-key", fields: grouping.partialKey }
-    : { type: "fields", fields: grouping.fields };
 }

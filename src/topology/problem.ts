@@ -14,15 +14,32 @@ export interface Problem {
 export class InvalidTopologyError extends Error {
   override name = "InvalidTopologyError";
   readonly problems: readonly Problem[];
+  /** Harmless alone, but one may be the cause of a problem, as an unresolved placeholder often is. */
+  readonly warnings: readonly Problem[];
 
-  constructor(problems: readonly Problem[]) {
-    super(problems.map(formatProblem).join("\n"));
+  constructor(problems: readonly Problem[], warnings: readonly Problem[] = []) {
+    super([...problems.map(formatProblem), ...warnings.map((each) => `warning: ${formatProblem(each)}`)].join("\n"));
     this.problems = problems;
+    this.warnings = warnings;
   }
 }
 
 export function formatProblem({ location, message }: Problem): string {
-  if (!location) return message;
-  const place = [location.file, location.line, location.column].filter((part) => part !== undefined);
-  return `${place.join(":")}: ${message}`;
+  return location ? `${formatLocation(location)}: ${message}` : message;
+}
+
+export function formatLocation({ file, line, column }: Location): string {
+  return [file, line, column].filter((part) => part !== undefined).join(":");
+}
+
+/** By file and from top to bottom, without the repeats that a YAML alias or a reused definition gives. */
+export function inReadingOrder(problems: readonly Problem[]): Problem[] {
+  const files = [...new Set(problems.map(({ location }) => location?.file))];
+  const distinct = new Map(problems.map((problem) => [formatProblem(problem), problem]));
+  return [...distinct.values()].sort(
+    ({ location: a }, { location: b }) =>
+      files.indexOf(a?.file) - files.indexOf(b?.file) ||
+      (a?.line ?? 0) - (b?.line ?? 0) ||
+      (a?.column ?? 0) - (b?.column ?? 0),
+  );
 }

@@ -1,5 +1,7 @@
 import { distance } from "fastest-levenshtein";
 
+const MAX_LISTED = 20;
+
 /** The known name that `written` is most likely a misspelling of, if any is close. */
 export function nearest(
   written: string,
@@ -9,7 +11,7 @@ export function nearest(
   let best: string | undefined;
   let fewest = maxEdits + 1;
   for (const name of known) {
-    const edits = distance(written.toLowerCase(), name.toLowerCase());
+    const edits = editsBetween(written.toLowerCase(), name.toLowerCase());
     if (edits < fewest) [best, fewest] = [name, edits];
   }
   return best;
@@ -19,7 +21,15 @@ export function nearest(
 export function suggest(written: string, known: readonly string[]): string {
   const likely = nearest(written, known);
   if (likely !== undefined) return `Did you mean "${likely}"?`;
-  return known.length === 0 ? "There are none." : `There are: ${known.map((name) => `"${name}"`).join(", ")}.`;
+  if (known.length === 0) return "There are none.";
+  const listed = known.slice(0, MAX_LISTED).map((name) => `"${name}"`);
+  return `There are: ${listed.join(", ")}${known.length > MAX_LISTED ? ` and ${known.length - MAX_LISTED} more` : ""}.`;
+}
+
+/** Two swapped letters are one slip of the fingers, though Levenshtein counts two edits. */
+function editsBetween(a: string, b: string): number {
+  const edits = distance(a, b);
+  return edits === 2 && [...a].sort().join("") === [...b].sort().join("") ? 1 : edits;
 }
 
 function allowedEdits(written: string): number {

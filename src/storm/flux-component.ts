@@ -1,0 +1,157 @@
+import type { ComponentDefinition } from "../topology/definition.ts";
+import { definitionFault } from "../topology/definition-fault.ts";
+import { describe, nameOf } from "../topology/describe.ts";
+import { type ComponentSpec, DEFAULT_STREAM } from "../topology/spec.ts";
+import { suggest } from "../topology/suggest.ts";
+import { BUILTINS } from "./builtins.ts";
+import { Draft } from "./draft.ts";
+import { COMPONENT_CLASSES } from "./java-components.ts";
+import { buildObject, OBJECT_KEYS } from "./java-object.ts";
+import { type FluxScope, readExport } from "./module-export.ts";
+import { splitCommand } from "./split-command.ts";
+import type { YamlNode } from "./yaml/node.ts";
+import { peekText, type Reader, type YamlRecord } from "./yaml/reader.ts";
+
+const KINDS = ["command", "module", "builtin", "className"] as const;
+const SHELL_KEYS = ["outputs", "direct", "env", "cwd"] as const;
+/** For Storm's resource-aware scheduler, and without effect here. */
+const LOAD_KEYS = ["onHeapMemoryLoad", "offHeapMemoryLoad", "cpuLoad"] as const;
+const KEYS = [
+  ...new Set([
+    "id",
+    ...KINDS,
+    "export",
+    ...SHELL_KEYS,
+    "config",
+    "parallelism",
+    "numTasks",
+    ...OBJECT_KEYS,
+    ...LOAD_KEYS,
+  ] as const),
+];
+const UNSET = -1;
+
+type Keys = YamlRecord<(typeof KEYS)[number]>;
+
+/** Reads an entry of `spouts` or `bolts`, in Flux's form or the short one. */
+export async function readComponent(
+  node: YamlNode,
+  role: ComponentSpec["role"],
+  scope: FluxScope,
+): Promise<Draft | undefined> {
+  const { reader } = scope;
+  const written = peekText(node, "id");
+  const owner = written === undefined ? `a ${role}` : nameOf({ role, id: written });
+  const keys = reader.record(node, owner, KEYS);
+  const id = reader.required(keys.id, "id", node, owner);
+  if (!id) return undefined;
+  const draft = new Draft(id.value, role, reader);
+  draft.places.note([], node);
+  draft.places.note(["id"], id);
+
+  const problemsBefore = reader.problems.length;
+  await define(draft, node, keys, scope);
+  readOutputs(draft, keys, reader);
+  draft.isReadable = reader.problems.length === problemsBefore;
+  if (draft.isReadable) refuseStrayKeys(draft, keys, reader);
+
+  if (keys.env) draft.setEnv(keys.env, `"env" of ${owner}`);
+  if (keys.cwd) draft.setCwd(reader.text(keys.cwd, `"cwd" of ${owner}`));
+  for (const [key, { value, location }] of reader.map(keys.config, `"config" of ${owner}`)) {
+    draft.setConfig({ value: key, location }, value);
+  }
+  const parallelism = reader.integer(keys.parallelism, `"parallelism" of ${owner}`);
+  if (parallelism) draft.parallelism = draft.places.take(["parallelism"], parallelism);
+  const tasks = reader.integer(keys.numTasks, `"numTasks" of ${owner}`);
+  if (tasks && tasks.value !== UNSET)
+    draft.config.set("topology.tasks", draft.places.take(["config", "topology.tasks"], tasks));
+  return draft;
+}
+
+async function define(draft: Draft, node: YamlNode, keys: Keys, scope: FluxScope): Promise<void> {
+  const { reader, refs } = scope;
+  const owner = nameOf(draft);
+  const kinds = KINDS.filter((kind) => keys[kind]);
+  if (kinds.length !== 1) {
+    const found = kinds.length === 0 ? "does not say what it runs" : `has both "${kinds[0]}" and "${kinds[1]}"`;
+    reader.report(node, `${owner} ${found}. Give it one of "command", "module", "builtin" and "className".`);
+  } else if (keys.command) {
+    readCommand(draft, keys.command, reader);
+  } else if (keys.builtin) {
+    readBuiltin(draft, keys.builtin, reader);
+  } else if (keys.module) {
+    const exported = await readExport(keys, owner, scope);
+    const fault = exported && definitionFault(exported.value, draft.role);
+    if (fault) reader.report(exported, `${exported.what} ${fault}`);
+    else if (exported) draft.adopt(exported.value as ComponentDefinition);
+  } else {
+    const className = reader.text(keys.className, `"className" of ${owner}`);
+    const other = draft.role === "spout" ? "bolt" : "spout";
+    if (className && COMPONENT_CLASSES[other].has(className.value)) {
+      reader.report(
+        className,
+        `${owner} has the class "${className.value}", which is a ${other}. Move it to "${other}s".`,
+      );
+    } else if (className) {
+      const alternative = 'Replace it with "command:" for a program, or "module:" for TypeScript.';
+      buildObject(draft, className, keys, { owner, classes: COMPONENT_CLASSES[draft.role], alternative, refs, reader });
+    }
+  }
+}
+
+function readCommand(draft: Draft, node: YamlNode, reader: Reader): void {
+  const what = `"command" of ${nameOf(draft)}`;
+  if (node.kind !== "scalar") {
+    draft.setCommand(reader.texts(node, what));
+    return;
+  }
+  const { text, location } = node;
+  const split = splitCommand(text);
+  if ("fault" in split) reader.report(node, `${what}, ${describe(text)}, ${split.fault}`);
+  else draft.setCommand({ value: split.words.map((value) => ({ value, location })), location });
+}
+
+function readBuiltin(draft: Draft, node: YamlNode, reader: Reader): void {
+  const name = reader.text(node, `"builtin" of ${nameOf(draft)}`)?.value;
+  if (name === undefined) return;
+  const fitting = new Map(Object.entries(BUILTINS).filter(([, { role }]) => role === draft.role));
+  const definition = fitting.get(name.toLowerCase());
+  if (definition) draft.adopt(definition);
+  else reader.report(node, `${describe(name)} is no built-in ${draft.role}. ${suggest(name, [...fitting.keys()])}`);
+}
+
+function readOutputs(draft: Draft, { outputs, direct }: Keys, reader: Reader): void {
+  if (!draft.shell) return;
+  const owner = nameOf(draft);
+  if (outputs?.kind === "map") {
+    for (const [stream, { value, location }] of outputs.entries) {
+      draft.setStream({ value: stream, location }, value, `the field list of stream ${describe(stream)} of ${owner}`);
+    }
+  } else if (outputs) {
+    draft.setStream({ value: DEFAULT_STREAM, location: outputs.location }, outputs, `"outputs" of ${owner}`);
+  }
+  const declared = draft.streams.map(({ id }) => id);
+  for (const id of reader.texts(direct, `"direct" of ${owner}`)?.value ?? []) {
+    const index = declared.indexOf(id.value);
+    const stream = draft.streams[index];
+    if (stream) draft.streams[index] = { ...stream, direct: true };
+    else
+      reader.report(
+        id,
+        `"direct" of ${owner} names ${describe(id.value)}, which is not among its outputs. ${suggest(id.value, declared)}`,
+      );
+  }
+}
+
+/** A key that would have no effect is a misunderstanding, and is not passed over. */
+function refuseStrayKeys(draft: Draft, keys: Keys, reader: Reader): void {
+  const refuse = (strays: readonly (keyof Keys)[], partner: string) => {
+    for (const key of strays) {
+      const node = keys[key];
+      if (node) reader.report(node, `"${key}" of ${nameOf(draft)} goes only with "${partner}". Remove it.`);
+    }
+  };
+  if (!draft.shell) refuse(SHELL_KEYS, "command");
+  if (!keys.module) refuse(["export"], "module");
+  if (!keys.className) refuse(OBJECT_KEYS, "className");
+}

@@ -1,0 +1,127 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { describe } from "../topology/describe.ts";
+import { InvalidTopologyError, type Location } from "../topology/problem.ts";
+import { type Filters, substitute } from "./substitute.ts";
+import { readText } from "./text-file.ts";
+import type { YamlEntry, YamlMap, YamlNode } from "./yaml/node.ts";
+import { parseYaml } from "./yaml/parse.ts";
+import { peekText, type Reader } from "./yaml/reader.ts";
+
+export interface FileOptions {
+  readonly filter?: string | undefined;
+  readonly envFilter?: boolean | undefined;
+  /** Stands in for the classpath. */
+  readonly resources: string;
+}
+
+/** The sections of a Flux file, with those of its includes merged in. */
+export interface Sections {
+  readonly root: YamlNode;
+  readonly name: YamlNode | undefined;
+  readonly config: ReadonlyMap<string, YamlEntry>;
+  readonly components: readonly YamlNode[];
+  readonly spouts: readonly YamlNode[];
+  readonly bolts: readonly YamlNode[];
+  /** By file, since a later file may restate a stream, while a repeat within one is a mistake. */
+  readonly streams: readonly (readonly YamlNode[])[];
+}
+
+const KEYS = ["name", "config", "components", "spouts", "bolts", "streams", "includes"] as const;
+const JAVA_KEYS = ["workerHooks", "topologySource"] as const;
+const MAX_INCLUDES = 100;
+
+/** Throws if a file cannot be parsed: without it, most other problems would be false. */
+export async function readSections(file: string, options: FileOptions, reader: Reader): Promise<Sections> {
+  const properties = options.filter === undefined ? undefined : await readProperties(options.filter);
+  const filters = { properties, useEnv: options.envFilter ?? false };
+  const main = await readOne(file, await textOf(file, "this file", { file }), filters, reader);
+  let sections: Sections = main;
+  if (main.includes.length > MAX_INCLUDES)
+    refuse(`there are more includes than the limit of ${MAX_INCLUDES}.`, { file });
+  for (const node of main.includes) {
+    const include =
+      node.kind === "scalar" ? { file: node } : reader.record(node, "an include", ["file", "resource", "override"]);
+    const written = reader.required(include.file, "file", node, "an include");
+    if (!written) continue;
+    const first = reader.flag(include.resource, '"resource" of an include') ? options.resources : ".";
+    const candidates = [first, dirname(file)].map((folder) => pathFrom(folder, written.value));
+    const path = candidates.find((candidate) => existsSync(candidate)) ?? pathFrom(dirname(file), written.value);
+    const text = await textOf(path, `the included file ${describe(path)}`, written.location);
+    const included = await readOne(path, text, filters, reader);
+    for (const nested of included.includes) {
+      reader.warn(nested, "the includes of an included file are ignored, as in Storm. Move it to the main file.");
+    }
+    sections = merge(sections, included, reader.flag(include.override, '"override" of an include') ?? false);
+  }
+  return sections;
+}
+
+export function pathFrom(folder: string, path: string): string {
+  return isAbsolute(path) ? path : join(folder, path);
+}
+
+async function readProperties(file: string): Promise<ReadonlyMap<string, string>> {
+  const text = await textOf(file, "the filter file", { file });
+  const { parseLines } = (await import("dot-properties")).default;
+  return new Map(parseLines(text).filter((line): line is [string, string] => Array.isArray(line)));
+}
+
+async function readOne(file: string, text: string, filters: Filters, reader: Reader) {
+  const root = parseYaml(substitute(text, file, filters, reader.warnings), reader.warnings);
+  if (root.kind !== "map") {
+    const found = root.kind === "list" ? "a list" : root.value === null ? "nothing" : "only text";
+    refuse(`this file holds ${found}. A topology is a map, with "spouts:", "bolts:" and "streams:".`, root.location);
+  }
+  const sections = reader.record(withoutExtensions(root), "a topology", [...KEYS, ...JAVA_KEYS]);
+  for (const key of JAVA_KEYS) {
+    const section = sections[key];
+    for (const node of section?.kind === "list" ? section.items : section ? [section] : []) {
+      const className = describe(peekText(node, "className") ?? "");
+      reader.report(node, `"${key}" needs the Java class ${className}, and Shamal runs no Java. Remove it.`);
+    }
+  }
+  return {
+    root,
+    name: sections.name,
+    config: reader.map(sections.config, '"config"'),
+    components: reader.list(sections.components, '"components"'),
+    spouts: reader.list(sections.spouts, '"spouts"'),
+    bolts: reader.list(sections.bolts, '"bolts"'),
+    streams: [reader.list(sections.streams, '"streams"')],
+    includes: reader.list(sections.includes, '"includes"'),
+  };
+}
+
+/** As in a Compose file, a top-level `x-` key is a place to define anchors. */
+function withoutExtensions(root: YamlMap): YamlMap {
+  return { ...root, entries: new Map([...root.entries].filter(([key]) => !key.startsWith("x-"))) };
+}
+
+function merge(main: Sections, included: Sections, override: boolean): Sections {
+  const [weak, strong] = override ? [main, included] : [included, main];
+  const byId = (section: "components" | "spouts" | "bolts") => {
+    const offered = new Map(included[section].map((node) => [peekText(node, "id"), node]));
+    const taken = new Set(main[section].flatMap((node) => peekText(node, "id") ?? []));
+    const kept = main[section].map((node) => (override && offered.get(peekText(node, "id") ?? "")) || node);
+    return [...kept, ...included[section].filter((node) => !taken.has(peekText(node, "id") ?? ""))];
+  };
+  return {
+    root: main.root,
+    name: strong.name ?? weak.name,
+    config: new Map([...weak.config, ...strong.config]),
+    components: byId("components"),
+    spouts: byId("spouts"),
+    bolts: byId("bolts"),
+    streams: [...main.streams, ...included.streams],
+  };
+}
+
+async function textOf(file: string, what: string, location: Location): Promise<string> {
+  const result = await readText(file);
+  return "text" in result ? result.text : refuse(`${what} ${result.fault}`, location);
+}
+
+function refuse(message: string, location: Location): never {
+  throw new InvalidTopologyError([{ message, location }]);
+}

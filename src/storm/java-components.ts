@@ -1,0 +1,79 @@
+import process from "node:process";
+import type { ComponentDefinition } from "../topology/definition.ts";
+import { DEFAULT_STREAM } from "../topology/spec.ts";
+import { BUILTINS } from "./builtins.ts";
+import type { Draft } from "./draft.ts";
+import type { JavaClass } from "./java-object.ts";
+
+const shell: JavaClass<Draft> = {
+  construct: {
+    forms: [["[command...]"], ["[command...]", "[fields...]"]],
+    apply(draft, { args: [command, fields], what, location }, reader) {
+      draft.setCommand(reader.texts(command, `the command in ${what}`));
+      draft.setStream({ value: DEFAULT_STREAM, location }, fields, `the field list in ${what}`);
+    },
+  },
+  methods: {
+    setDefaultStream: {
+      forms: [["[fields...]"]],
+      apply(draft, { args: [fields], what, location }) {
+        draft.setStream({ value: DEFAULT_STREAM, location }, fields, `the field list in ${what}`);
+      },
+    },
+    setNamedStream: {
+      forms: [["name", "[fields...]"]],
+      apply(draft, { args: [name, fields], what }, reader) {
+        const id = reader.text(name, `the name in ${what}`);
+        if (id) draft.setStream(id, fields, `the field list in ${what}`);
+      },
+    },
+    addComponentConfig: {
+      forms: [["key", "value"]],
+      apply(draft, { args: [name, value], what }, reader) {
+        const key = reader.text(name, `the key in ${what}`);
+        if (key && value) draft.setConfig(key, value);
+      },
+    },
+    setEnv: {
+      forms: [["{NAME: value}"]],
+      apply: (draft, { args: [env], what }) => draft.setEnv(env, `the argument of ${what}`),
+    },
+    changeChildCWD: {
+      forms: [["false"]],
+      apply(draft, { args: [change], what, location }, reader) {
+        const keepsHostCwd = reader.flag(change, `the argument of ${what}`) === false;
+        draft.setCwd(keepsHostCwd ? { value: process.cwd(), location } : undefined);
+      },
+    },
+  },
+};
+
+const testWordSpout: JavaClass<Draft> = {
+  construct: {
+    forms: [[], ["isDistributed"]],
+    apply(draft, { args: [isDistributed], what }, reader) {
+      draft.adopt(BUILTINS["test-words"]);
+      if (reader.flag(isDistributed, `the argument of ${what}`) === false) {
+        draft.config.set("topology.max.task.parallelism", 1);
+      }
+    },
+  },
+};
+
+function builtin(definition: ComponentDefinition): JavaClass<Draft> {
+  return { construct: { forms: [[]], apply: (draft) => draft.adopt(definition) } };
+}
+
+/** The Java spouts and bolts that have an equivalent here. */
+export const COMPONENT_CLASSES = {
+  spout: new Map([
+    ["org.apache.storm.flux.wrappers.spouts.FluxShellSpout", shell],
+    ["org.apache.storm.testing.TestWordSpout", testWordSpout],
+  ]),
+  bolt: new Map([
+    ["org.apache.storm.flux.wrappers.bolts.FluxShellBolt", shell],
+    ["org.apache.storm.flux.wrappers.bolts.LogInfoBolt", builtin(BUILTINS.log)],
+    ["org.apache.storm.testing.TestWordCounter", builtin(BUILTINS["word-count"])],
+    ["org.apache.storm.testing.TestGlobalCount", builtin(BUILTINS["global-count"])],
+  ]),
+};

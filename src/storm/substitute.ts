@@ -1,0 +1,85 @@
+import process from "node:process";
+import { InvalidTopologyError, type Location, type Problem } from "../topology/problem.ts";
+import { nearest } from "../topology/suggest.ts";
+import type { Source } from "./yaml/parse.ts";
+
+export interface Filters {
+  /** From the file given to `--filter`. */
+  readonly properties: ReadonlyMap<string, string> | undefined;
+  readonly useEnv: boolean;
+}
+
+const PLACEHOLDER = /\$\{([^${}\n]+)\}/g;
+const COMMENT_OR_QUOTED = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(?<=^|\s)#.*/gm;
+const INDEXED = /^(.+)\[(\d+)\]$/;
+const LIST_ITEM = /"((?:[^"\\]|\\.)*)"|[^,\s][^,]*/g;
+const MAX_LENGTH = 2 ** 21;
+
+/** Flux's `${}` substitution, which is textual and comes before parsing. Places still refer to the text as written. */
+export function substitute(written: string, file: string, filters: Filters, warnings: Problem[]): Source {
+  const lineStarts = [0, ...Array.from(written.matchAll(/\n/g), ({ index }) => index + 1)];
+  const locateWritten = (offset: number): Location => {
+    const line = countUpTo(lineStarts, offset);
+    return { file, line, column: offset - (lineStarts[line - 1] ?? 0) + 1 };
+  };
+  // Blanked, since a comment's placeholder needs no value, and a value of several lines would leak out of it.
+  const uncommented = written.replace(COMMENT_OR_QUOTED, (part) => (part[0] === "#" ? " ".repeat(part.length) : part));
+  const starts: number[] = [];
+  const replacements: { writtenStart: number; writtenEnd: number; end: number }[] = [];
+  let growth = 0;
+  const text = written.replace(PLACEHOLDER, (placeholder, name: string, offset: number) => {
+    const value = lookUp(name, filters);
+    if (uncommented[offset] === " " && (value === undefined || value.includes("\n"))) return placeholder;
+    if (value === undefined) {
+      const message = `${placeholder} has no value, and stays as written. ${hintFor(name, filters)}`;
+      warnings.push({ message, location: locateWritten(offset) });
+      return placeholder;
+    }
+    starts.push(offset + growth);
+    replacements.push({
+      writtenStart: offset,
+      writtenEnd: offset + placeholder.length,
+      end: offset + growth + value.length,
+    });
+    growth += value.length - placeholder.length;
+    if (written.length + growth <= MAX_LENGTH) return value;
+    const message = "substitution grows this file beyond the limit of 2 MiB.";
+    throw new InvalidTopologyError([{ message, location: locateWritten(offset) }]);
+  });
+  const locate = (offset: number) => {
+    const last = replacements[countUpTo(starts, offset) - 1];
+    if (!last) return locateWritten(offset);
+    return locateWritten(offset < last.end ? last.writtenStart : last.writtenEnd + offset - last.end);
+  };
+  return { text, locate };
+}
+
+function lookUp(name: string, { properties, useEnv }: Filters): string | undefined {
+  const variable = name.slice("ENV-".length);
+  if (useEnv && name.startsWith("ENV-") && Object.hasOwn(process.env, variable)) return process.env[variable];
+  const [, key, index] = INDEXED.exec(name) ?? [];
+  if (key === undefined || properties?.has(name)) return properties?.get(name);
+  const list = /^\[(.*)\]$/s.exec(properties?.get(key)?.trim() ?? "")?.[1] ?? "";
+  const item = [...list.matchAll(LIST_ITEM)][Number(index)];
+  return item?.[1] ?? item?.[0].trim();
+}
+
+function hintFor(name: string, { properties, useEnv }: Filters): string {
+  if (name.startsWith("ENV-")) return useEnv ? "That variable is not set." : "Pass --env-filter to read the variable.";
+  if (!properties) return "Pass --filter FILE to give it one.";
+  const key = INDEXED.exec(name)?.[1] ?? name;
+  if (properties.has(key)) return `The property "${key}" is no list with that item; the first is [0].`;
+  const likely = nearest(key, properties.keys());
+  return likely === undefined ? "The filter file lacks it." : `Did you mean "${likely}"?`;
+}
+
+/** How many of the ascending numbers are at most `limit`. */
+function countUpTo(ascending: readonly number[], limit: number): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((ascending[middle] ?? 0) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,26 @@
+import type { Blueprint } from "./blueprint.ts";
+import { checkComponents } from "./checks/components.ts";
+import { checkConfig, warnOfConfig } from "./checks/config.ts";
+import { checkDeadLetters } from "./checks/dead-letters.ts";
+import type { Findings } from "./checks/finding.ts";
+import { checkInputs } from "./checks/inputs.ts";
+import { checkTaskCount, checkWhole, warnOfIdleBolts } from "./checks/whole.ts";
+import { inReadingOrder, type Problem } from "./problem.ts";
+
+type Check = (blueprint: Blueprint) => Findings;
+
+/** Everything that keeps a topology from running, with what its front end found. */
+export function validate(blueprint: Blueprint): Problem[] {
+  const checks = [checkWhole, checkComponents, checkInputs, checkConfig, checkDeadLetters, checkTaskCount];
+  return inReadingOrder([...blueprint.problems, ...runChecks(checks, blueprint)]);
+}
+
+/** What is legal, but probably not meant. */
+export function warningsOf(blueprint: Blueprint): Problem[] {
+  return inReadingOrder([...(blueprint.warnings ?? []), ...runChecks([warnOfConfig, warnOfIdleBolts], blueprint)]);
+}
+
+function runChecks(checks: readonly Check[], blueprint: Blueprint): Problem[] {
+  const findings = checks.flatMap((check) => [...check(blueprint)]);
+  return findings.map(({ path, message }) => ({ message, location: blueprint.locate(path) }));
+}
