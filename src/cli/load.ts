@@ -1,0 +1,58 @@
+import { isAbsolute, relative } from "node:path";
+import process from "node:process";
+import { InvalidTopologyError, type Problem } from "../topology/problem.ts";
+import type { ConfigSpec } from "../topology/spec.ts";
+import { problemOfThrown } from "../topology/thrown.ts";
+import { type Loaded, loadTopology } from "../worker/load.ts";
+import type { Output } from "./output.ts";
+
+/** The flags that every command that reads a topology has. */
+export interface LoadFlags {
+  readonly config?: ConfigSpec;
+  readonly filter?: string;
+  readonly envFilter?: boolean;
+  readonly strict?: boolean;
+}
+
+/** Loads a topology and prints its warnings and problems. Undefined if it cannot run. */
+export async function loadAndReport(
+  file: string,
+  flags: LoadFlags,
+  failure: AbortSignal,
+  output: Output,
+): Promise<Loaded | undefined> {
+  const { filter, envFilter, strict } = flags;
+  const config = { ...flags.config, ...(strict && { "shamal.strict": true }) };
+  const print = (level: "warn" | "error", problems: readonly Problem[]) => {
+    for (const problem of problems) output.problem(level, withShortPath(problem));
+  };
+  try {
+    const loading = loadTopology(file, { config, configOrigin: "-c", filter, envFilter });
+    const loaded = await Promise.race([loading, mishapWhileLoading(file, failure)]);
+    print("warn", loaded.warnings);
+    return loaded;
+  } catch (error) {
+    if (!(error instanceof InvalidTopologyError)) throw error;
+    print("warn", error.warnings);
+    print("error", error.problems);
+    return undefined;
+  }
+}
+
+/** The ways in which a user's module can fail without its import rejecting. */
+function mishapWhileLoading(file: string, failure: AbortSignal): Promise<never> {
+  return new Promise((_resolve, reject) => {
+    const fail = ({ message, location = { file } }: Problem) =>
+      reject(new InvalidTopologyError([{ message, location }]));
+    failure.addEventListener("abort", () => fail(problemOfThrown(failure.reason)));
+    process.once("beforeExit", () =>
+      fail({ message: "loading never finished: it awaits a promise that nothing will settle." }),
+    );
+  });
+}
+
+function withShortPath({ message, location }: Problem): Problem {
+  if (!location || !isAbsolute(location.file)) return { message, location };
+  const file = relative(process.cwd(), location.file);
+  return { message, location: file === "" || file.startsWith("..") ? location : { ...location, file } };
+}

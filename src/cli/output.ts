@@ -1,0 +1,68 @@
+import { Buffer } from "node:buffer";
+import process from "node:process";
+import { format as formatArguments } from "node:util";
+import type { LogSink } from "../engine/log.ts";
+import { jsonLine, type LogFormat } from "../observe/log-format.ts";
+import { createLogSink } from "../observe/log-sink.ts";
+import { printableLines } from "../observe/terminal-text.ts";
+import type { LogLevel } from "../topology/component.ts";
+import { formatLocation, formatProblem, type Problem } from "../topology/problem.ts";
+import { Terminal } from "./terminal.ts";
+
+/** Everything that the command says on stderr. Under the JSON format, each line of it is a record. */
+export class Output {
+  readonly terminal = new Terminal();
+  readonly #format: LogFormat;
+
+  constructor(format: LogFormat) {
+    this.#format = format;
+  }
+
+  /** The run's log. From here on it also takes what the user's code prints to stderr. */
+  openLog(level: LogLevel): LogSink {
+    const log = createLogSink({ format: this.#format, level, write: (text) => this.terminal.write(text) });
+    captureStderr(log);
+    return log;
+  }
+
+  /** Says a result, which no log level hides. `details` are further fields of its JSON record. */
+  say(level: LogLevel, text: string, details?: object, message = text): void {
+    this.terminal.write(
+      this.#format === "json"
+        ? jsonLine({ level, message }, new Date(), details)
+        : `${printableLines(text).join("\n")}\n`,
+    );
+  }
+
+  error(message: string): void {
+    this.problem("error", { message });
+  }
+
+  /** In the form that compilers use, which editors and terminals turn into links. */
+  problem(level: "error" | "warn", problem: Problem): void {
+    const { location, message } = problem;
+    const text = `${location ? `${formatLocation(location)}: ` : ""}${level === "warn" ? "warning" : level}: ${message}`;
+    this.say(level, text, location, formatProblem(problem));
+  }
+
+  showProgress(text: string): void {
+    if (this.#format === "text") this.terminal.showStatus(text);
+  }
+}
+
+function captureStderr(log: LogSink): void {
+  const logger =
+    (level: LogLevel) =>
+    (...parts: unknown[]) =>
+      log({ level, message: formatArguments(...parts), source: "stderr" });
+  // Deno's console does not write through `process.stderr`.
+  console.warn = logger("warn");
+  console.error = logger("error");
+  process.stderr.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
+    const message = Buffer.from(chunk).toString().trimEnd();
+    if (message !== "") log({ level: "warn", message, source: "stderr" });
+    const callback = rest.at(-1);
+    if (typeof callback === "function") process.nextTick(callback);
+    return true;
+  };
+}

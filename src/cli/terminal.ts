@@ -1,0 +1,69 @@
+import { Buffer } from "node:buffer";
+import { writeSync } from "node:fs";
+import process from "node:process";
+import { isatty } from "node:tty";
+
+const STDERR = 2;
+const CLEAR_LINE = "\r\x1b[K";
+const RETRY_MS = 1;
+
+/**
+ * The process's stderr, with a status line below the log when it is a terminal. Writes block, as in any Unix tool:
+ * a slow reader slows the run instead of swelling a buffer, and nothing is left to flush at exit.
+ */
+export class Terminal {
+  readonly isInteractive = isatty(STDERR) && process.env.TERM !== "dumb";
+  readonly #closed = new AbortController();
+  readonly #sleeper = new Int32Array(new SharedArrayBuffer(4));
+  #status = "";
+  #isStdoutMidLine = false;
+
+  constructor() {
+    process.stdout.on("error", () => this.#closed.abort());
+    if (this.isInteractive && process.stdout.isTTY) this.#makeWayForStdout();
+  }
+
+  /** Aborted when the reader of stdout or stderr has gone. */
+  get closed(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  /** Takes whole lines. */
+  write(text: string): void {
+    this.#isStdoutMidLine = false;
+    this.#send(this.#status ? CLEAR_LINE + text + this.#status : text);
+  }
+
+  /** An empty text removes the line. */
+  showStatus(text: string): void {
+    if (!this.isInteractive || this.#isStdoutMidLine || text === this.#status) return;
+    // A line that wrapped could not be cleared.
+    this.#status = text.slice(0, (process.stderr.columns || 80) - 1);
+    this.#send(CLEAR_LINE + this.#status);
+  }
+
+  #makeWayForStdout(): void {
+    const { write } = process.stdout;
+    process.stdout.write = (...args: [chunk: string | Uint8Array]) => {
+      const [chunk] = args;
+      this.showStatus("");
+      if (chunk.length > 0) this.#isStdoutMidLine = !["\n", 10].includes(chunk.at(-1) ?? "");
+      return write.apply(process.stdout, args);
+    };
+  }
+
+  #send(text: string): void {
+    const bytes = Buffer.from(text);
+    for (let sent = 0; sent < bytes.length; ) {
+      try {
+        sent += writeSync(STDERR, bytes, sent);
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "EAGAIN") {
+          this.#closed.abort();
+          return;
+        }
+        Atomics.wait(this.#sleeper, 0, 0, RETRY_MS);
+      }
+    }
+  }
+}
