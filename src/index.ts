@@ -1,6 +1,9 @@
 // The public API. The layers below it, each importing only those before it:
 // values, topology, engine, observe, multilang, storm, worker, local, cli.
 
+export type { LogRecord } from "./engine/log.ts";
+export type { ComponentStats, RunStats, RunSummary } from "./engine/summary.ts";
+export { RunError, type RunOptions, run } from "./local/run.ts";
 export { type ComponentOptions, type Grouping, type Input, type Topology, topology } from "./topology/builder.ts";
 export type {
   AnyTuple,

@@ -1,0 +1,74 @@
+import type { CustomGrouping } from "../topology/component.ts";
+import { configOf, plainConfig, settingsOf } from "../topology/settings.ts";
+import type { ComponentSpec, InputSpec, TopologySpec } from "../topology/spec.ts";
+import { suggest } from "../topology/suggest.ts";
+import { layOutTasks } from "../topology/task-layout.ts";
+import { BoltTask } from "./bolt-task.ts";
+import type { Clock } from "./clock.ts";
+import type { Graph } from "./graph.ts";
+import type { HostedCode } from "./hosting.ts";
+import type { LogSink } from "./log.ts";
+import { Outlet, Outlets } from "./outlet.ts";
+import type { Random } from "./random.ts";
+import { Scheduler } from "./scheduler.ts";
+import { SpoutTask } from "./spout-task.ts";
+import type { Task } from "./task.ts";
+import { TaskLog } from "./task-log.ts";
+
+export interface EngineOptions {
+  /** Already validated. */
+  readonly spec: TopologySpec;
+  /** By component id. */
+  readonly code: ReadonlyMap<string, HostedCode>;
+  readonly groupings: ReadonlyMap<string, CustomGrouping>;
+  readonly resources: string;
+  readonly clock: Clock;
+  readonly random: Random;
+  readonly log: LogSink;
+}
+
+/** Makes every task and connects their streams. The result is in graph order. */
+export function assemble(options: EngineOptions, graph: Graph, abort: (error: Error) => void): Map<string, Task[]> {
+  const { spec, resources, clock, random } = options;
+  const scheduler = new Scheduler(clock);
+  const layout = layOutTasks(spec);
+  const now = () => clock.now();
+  const ids = spec.components.map(({ id }) => id);
+
+  function tasksOf(id: string): readonly number[] {
+    const taskIds = layout.get(id);
+    if (!taskIds) throw new Error(`there is no component "${id}". ${suggest(id, ids)}`);
+    return [...taskIds];
+  }
+
+  function createTasks(component: ComponentSpec): Task[] {
+    const { id: componentId, streams } = component;
+    const exactConfig = configOf(spec, component);
+    const settings = settingsOf(exactConfig);
+    const shared = { componentId, config: plainConfig(exactConfig), settings, resources, clock, now, tasksOf };
+    const code = options.code.get(componentId) as HostedCode;
+    return tasksOf(componentId).map((taskId, taskIndex, { length: taskCount }) => {
+      const origins = streams.map(({ id, fields }) => ({ component: componentId, stream: id, task: taskId, fields }));
+      const outlets = new Outlets(origins.map((origin) => new Outlet(origin, settings["shamal.value.max.depth"])));
+      const log = new TaskLog(options.log, clock, componentId, taskId);
+      const context = { ...shared, taskId, taskIndex, taskCount, log };
+      const setup = { component, outlets, scheduler, random, context, abort };
+      return code.role === "spout" ? new SpoutTask(setup, code) : new BoltTask(setup, code);
+    });
+  }
+
+  function connect(subscriber: string, { from, stream, grouping }: InputSpec): void {
+    const closesCycle = graph.closesCycle(from, subscriber);
+    const targets = (tasks.get(subscriber) as BoltTask[]).map(({ inbox }) => ({ receiver: inbox, closesCycle }));
+    const custom = grouping.type === "custom" ? options.groupings.get(grouping.name) : undefined;
+    for (const sender of tasks.get(from) ?? []) {
+      sender.outlets.get(stream).subscribe({ subscriber, grouping, custom, targets }, random);
+      // Back pressure round a cycle would be a deadlock.
+      if (!closesCycle) for (const { receiver } of targets) sender.feed(receiver);
+    }
+  }
+
+  const tasks = new Map(graph.order.map((component) => [component.id, createTasks(component)]));
+  for (const { id, inputs } of spec.components) for (const input of inputs) connect(id, input);
+  return tasks;
+}

@@ -1,0 +1,110 @@
+import type { AnyTuple, EmitOptions } from "../topology/component.ts";
+import { weigh } from "../values/admit.ts";
+import type { BoltTask } from "./bolt-task.ts";
+import { EmitError } from "./errors.ts";
+import type { Target } from "./groupings.ts";
+import type { Anchors, HostBoltOutput } from "./hosting.ts";
+import type { Verdict } from "./ledger.ts";
+import { describeTuple } from "./observer.ts";
+import type { Outlet } from "./outlet.ts";
+import { EngineTuple } from "./tuple.ts";
+
+/** A bolt's way into its task. Synchronous calls share one; each async call keeps its own. */
+export class BoltCollector implements HostBoltOutput {
+  /** A basic bolt's input. */
+  anchor: EngineTuple | undefined = undefined;
+  /** Deliveries that wait for earlier calls to finish, so that order is kept. */
+  held: [Target, EngineTuple][] | undefined = undefined;
+  finished = false;
+  readonly #task: BoltTask;
+
+  constructor(task: BoltTask) {
+    this.#task = task;
+  }
+
+  get overloaded(): boolean {
+    return this.#task.overloaded;
+  }
+
+  emit(values: unknown, options?: EmitOptions & { readonly anchors?: unknown }): readonly number[] {
+    const outlet = this.#task.outlets.get(options?.stream, values);
+    const anchors = this.anchor ?? options?.anchors;
+    const usable = anchors instanceof EngineTuple && !anchors.settled ? anchors : this.#unsettledOf(anchors);
+    return this.#emit(outlet, outlet.arrange(values), options?.task, usable);
+  }
+
+  send(values: readonly unknown[], stream: string | undefined, task: number | undefined, anchors: Anchors) {
+    return this.#emit(this.#task.outlets.get(stream, values), values, task, anchors);
+  }
+
+  ack(tuple: AnyTuple): void {
+    this.#settleByHand(tuple, "acked");
+  }
+
+  fail(tuple: AnyTuple): void {
+    this.#settleByHand(tuple, "failed");
+  }
+
+  settle(tuple: EngineTuple, verdict: Verdict): void {
+    this.#task.settle(tuple, verdict);
+  }
+
+  settleForgotten(count: number, verdict: Verdict): void {
+    this.#task.count(count, verdict, false);
+  }
+
+  accept(accepting: boolean): void {
+    this.#task.accept(accepting);
+  }
+
+  ready(): Promise<void> {
+    return this.#task.ready();
+  }
+
+  release(): void {
+    const { held } = this;
+    this.held = undefined;
+    if (held) for (const [target, tuple] of held) this.#task.deliver(target, tuple);
+  }
+
+  #emit(outlet: Outlet, emitted: readonly unknown[], directTask: number | undefined, anchors: Anchors) {
+    const task = this.#task;
+    const values = outlet.admit(emitted);
+    const { targets, taskIds } = outlet.choose(values, directTask);
+    const bytes = weigh(values);
+    for (const target of targets) {
+      const tuple = new EngineTuple(outlet.origin, values, bytes);
+      if (anchors instanceof EngineTuple) tuple.anchorTo(anchors, task.random);
+      else if (anchors !== undefined) tuple.anchorToAll(anchors, task.random);
+      if (this.held === undefined) task.deliver(target, tuple);
+      else this.held.push([target, tuple]);
+    }
+    task.counters.emitted++;
+    task.observer?.emitted(outlet.origin, values, taskIds);
+    return taskIds;
+  }
+
+  #unsettledOf(anchors: unknown): Anchors {
+    if (anchors === undefined || anchors === null) return undefined;
+    const tuples = [anchors].flat().map((anchor) => asTuple(anchor, "an anchor"));
+    const settled = tuples.find((tuple) => tuple.settled && !tuple.isTick);
+    if (!settled) return tuples;
+    this.#task.log.warnOnce(
+      "late anchor",
+      `emitted after its anchor ${describeTuple(settled)} was acked or failed, so that emit is not tracked. ` +
+        "Emit before the ack; in a basic bolt, before `execute` returns or its promise settles",
+    );
+    return tuples.filter((tuple) => !tuple.settled);
+  }
+
+  #settleByHand(given: AnyTuple, verdict: Verdict): void {
+    const tuple = asTuple(given, "what is acked or failed");
+    if (!tuple.settled) this.#task.settle(tuple, verdict);
+    else this.#task.log.warnOnce("second verdict", `gave ${describeTuple(tuple)} a second verdict; the first stands`);
+  }
+}
+
+function asTuple(candidate: unknown, role: string): EngineTuple {
+  if (candidate instanceof EngineTuple) return candidate;
+  throw new EmitError(`${role} must be a tuple that \`execute\` was given, not ${String(candidate)}`);
+}

@@ -1,0 +1,35 @@
+export type Cancel = () => void;
+
+/** The engine's only source of time and of turns, so that a test can replay any interleaving. */
+export interface Clock {
+  /** Monotonic milliseconds. */
+  now(): number;
+  /** Calls back once waiting I/O has been served. */
+  defer(callback: () => void): void;
+  after(ms: number, callback: () => void): Cancel;
+}
+
+/** Calls back once a period. Periods missed by a blocked loop are skipped, not made up. */
+export function every(clock: Clock, periodMs: number, callback: () => void): Cancel {
+  let dueMs = clock.now() + periodMs;
+  let cancel = clock.after(periodMs, fire);
+  function fire(): void {
+    const now = clock.now();
+    dueMs = dueMs + periodMs > now ? dueMs + periodMs : now + periodMs;
+    cancel = clock.after(dueMs - now, fire);
+    callback();
+  }
+  return () => cancel();
+}
+
+export function sleep(clock: Clock, ms: number): Promise<void> {
+  return new Promise((resolve) => clock.after(ms, resolve));
+}
+
+/** Whether `promise` settled within `ms`. A rejection is passed on. */
+export function within(clock: Clock, ms: number, promise: Promise<unknown>): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    const cancel = clock.after(ms, () => resolve(false));
+    promise.finally(cancel).then(() => resolve(true), reject);
+  });
+}

@@ -1,0 +1,95 @@
+import type { CustomGrouping } from "../topology/component.ts";
+import type { GroupingSpec } from "../topology/spec.ts";
+import { hashFields, scramble } from "../values/hash.ts";
+import type { Values } from "../values/value.ts";
+import { EmitError } from "./errors.ts";
+import type { Receiver } from "./inbox.ts";
+import type { Random } from "./random.ts";
+import type { Origin } from "./tuple.ts";
+
+export interface Target {
+  readonly receiver: Receiver;
+  readonly closesCycle: boolean;
+}
+
+/** The receivers of one emit. The common ones are made once, so routing allocates nothing. */
+export interface Choice {
+  readonly targets: readonly Target[];
+  readonly taskIds: readonly number[];
+}
+
+export type Chooser = (values: Values) => Choice;
+
+export function choiceOf(targets: readonly Target[]): Choice {
+  return { targets, taskIds: Object.freeze(targets.map(({ receiver }) => receiver.taskId)) };
+}
+
+export interface Subscription {
+  readonly subscriber: string;
+  readonly grouping: GroupingSpec;
+  readonly custom: CustomGrouping | undefined;
+  /** In ascending order of task id. */
+  readonly targets: readonly Target[];
+}
+
+/** How one sending task picks among one subscriber's tasks. Undefined for a direct grouping, where the emit picks. */
+export function chooserFor(subscription: Subscription, origin: Origin, random: Random): Chooser | undefined {
+  const { grouping, targets } = subscription;
+  const singles = targets.map((target) => choiceOf([target]));
+  const pick = (index: number) => singles[index] as Choice;
+  const count = singles.length;
+  const indexes = "fields" in grouping ? grouping.fields.map((field) => origin.fields.indexOf(field)) : [];
+  switch (grouping.type) {
+    case "direct":
+      return undefined;
+    case "shuffle":
+    case "local-or-shuffle": {
+      let turn = random.below(count);
+      return () => {
+        turn = turn + 1 === count ? 0 : turn + 1;
+        return pick(turn);
+      };
+    }
+    case "none":
+      return () => pick(random.below(count));
+    case "global":
+      return () => pick(0);
+    case "all": {
+      const all = choiceOf(targets);
+      return () => all;
+    }
+    case "fields":
+      return count === 1 ? () => pick(0) : (values) => pick(hashFields(values, indexes) % count);
+    case "partial-key": {
+      const sent = new Float64Array(count);
+      return (values) => pick(lessUsedOfTwo(hashFields(values, indexes), sent));
+    }
+    case "custom":
+      return customChooser(subscription, origin, singles);
+  }
+}
+
+function lessUsedOfTwo(hash: number, sent: Float64Array): number {
+  const count = sent.length;
+  const first = hash % count;
+  const second = (first + 1 + ((scramble(hash) >>> 0) % Math.max(1, count - 1))) % count;
+  const chosen = (sent[second] as number) < (sent[first] as number) ? second : first;
+  sent[chosen] = (sent[chosen] as number) + 1;
+  return chosen;
+}
+
+function customChooser({ subscriber, custom, targets }: Subscription, origin: Origin, singles: Choice[]): Chooser {
+  const tasks = choiceOf(targets).taskIds;
+  let choose: ReturnType<CustomGrouping> | undefined;
+  const single = (task: number): Choice => {
+    const choice = singles[tasks.indexOf(task)];
+    if (choice) return choice;
+    throw new EmitError(`the custom grouping of "${subscriber}" chose task ${task}, but its tasks are [${tasks}]`);
+  };
+  return (values) => {
+    // Made on first use, where a throw from the user's code is handled like any other failed emit.
+    choose ??= (custom as CustomGrouping)({ tasks, fields: origin.fields, sourceTask: origin.task });
+    const chosen = choose(values);
+    return Array.isArray(chosen) ? choiceOf(chosen.flatMap((task) => single(task).targets)) : single(chosen as number);
+  };
+}

@@ -1,0 +1,74 @@
+// What the engine offers a component beyond the public API. It is enough to put another process behind a task.
+import type { Bolt, BoltCode, BoltOutput, Fields, Spout, SpoutOutput, TaskContext } from "../topology/component.ts";
+import type { Settings } from "../topology/settings.ts";
+import type { Clock } from "./clock.ts";
+import type { Verdict } from "./ledger.ts";
+import type { TaskLog } from "./task-log.ts";
+import type { EngineTuple } from "./tuple.ts";
+
+export interface HostContext extends TaskContext {
+  readonly log: TaskLog;
+  readonly clock: Clock;
+  readonly settings: Settings;
+  /** Ends this instance and starts another after a pause. `cured` says that the cause is gone: the pause is short. */
+  crash(error: unknown, cured?: boolean): void;
+}
+
+interface HostOutput {
+  /** The queues downstream are past their configured size: produce nothing more until `ready`. */
+  readonly overloaded: boolean;
+}
+
+export interface HostSpoutOutput extends SpoutOutput, HostOutput {
+  /** `emit`, for an array that the caller gives up. */
+  send(
+    values: readonly unknown[],
+    stream: string | undefined,
+    task: number | undefined,
+    id: unknown,
+  ): readonly number[];
+  /** Accounts for an emit that `send` threw on: a tracked one fails, and another is lost. */
+  refuse(id: unknown): void;
+}
+
+export type Anchors = EngineTuple | readonly EngineTuple[] | undefined;
+
+export interface HostBoltOutput extends BoltOutput, HostOutput {
+  /** `emit`, for an array that the caller gives up. */
+  send(
+    values: readonly unknown[],
+    stream: string | undefined,
+    task: number | undefined,
+    anchors: Anchors,
+  ): readonly number[];
+  /** Does nothing to a tuple that already has its verdict. */
+  settle(tuple: EngineTuple, verdict: Verdict): void;
+  /** Gives a verdict to untracked tuples that the bolt no longer keeps. */
+  settleForgotten(count: number, verdict: Verdict): void;
+  /** While false, only ticks are delivered. */
+  accept(accepting: boolean): void;
+}
+
+interface Hosted {
+  /** Called before the engine yields to I/O, if the task has run since. */
+  flush?(): void;
+  /** Whether all that was handed over has been worked through. A drain asks until it is so. */
+  caughtUp?(): boolean;
+}
+
+export interface HostedSpout extends Omit<Spout, "open">, Hosted {
+  open?(out: HostSpoutOutput): void | Promise<void>;
+}
+
+export type HostedBolt = Bolt<Fields, HostBoltOutput> & Hosted;
+
+export interface HostedSpoutCode {
+  readonly role: "spout";
+  create(context: HostContext): HostedSpout;
+}
+
+export interface HostedBoltCode extends Omit<BoltCode, "create"> {
+  create(context: HostContext): HostedBolt;
+}
+
+export type HostedCode = HostedSpoutCode | HostedBoltCode;

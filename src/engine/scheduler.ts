@@ -1,0 +1,79 @@
+import type { Clock } from "./clock.ts";
+import { Queue } from "./queue.ts";
+
+const SLICE_MS = 1;
+const MAX_QUANTUM = 512;
+
+export interface Runnable {
+  /** Does up to `quantum` units of work, and returns how many it did. */
+  step(quantum: number): number;
+  /** Sends on what this slice's steps have batched. */
+  flush(): void;
+}
+
+/** A runnable's place in the scheduler. */
+export class Slot {
+  queued = false;
+  stepped = false;
+  /** Grows while steps are quick, so the clock is read once per many tuples and a slow task still yields. */
+  quantum = 1;
+  readonly runnable: Runnable;
+
+  constructor(runnable: Runnable) {
+    this.runnable = runnable;
+  }
+}
+
+/** Runs tasks in turn, yielding to I/O about every millisecond. */
+export class Scheduler {
+  readonly #clock: Clock;
+  readonly #ready = new Queue<Slot>();
+  readonly #stepped = new Queue<Slot>();
+  #scheduled = false;
+  #stepStartMs = 0;
+  #stepping = false;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  /** The time, without the cost of reading the clock while a step is running. */
+  now(): number {
+    return this.#stepping ? this.#stepStartMs : this.#clock.now();
+  }
+
+  wake(slot: Slot): void {
+    if (slot.queued) return;
+    slot.queued = true;
+    this.#ready.push(slot);
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    this.#clock.defer(this.#runSlice);
+  }
+
+  readonly #runSlice = (): void => {
+    this.#stepStartMs = this.#clock.now();
+    const endMs = this.#stepStartMs + SLICE_MS;
+    this.#stepping = true;
+    while (this.#ready.size > 0 && this.#stepStartMs < endMs) this.#step(this.#ready.shift() as Slot);
+    this.#stepping = false;
+    for (let slot = this.#stepped.shift(); slot !== undefined; slot = this.#stepped.shift()) {
+      slot.stepped = false;
+      slot.runnable.flush();
+    }
+    this.#scheduled = this.#ready.size > 0;
+    if (this.#scheduled) this.#clock.defer(this.#runSlice);
+  };
+
+  #step(slot: Slot): void {
+    slot.queued = false;
+    if (!slot.stepped) this.#stepped.push(slot);
+    slot.stepped = true;
+    const done = slot.runnable.step(slot.quantum);
+    const now = this.#clock.now();
+    const tookMs = now - this.#stepStartMs;
+    this.#stepStartMs = now;
+    if (tookMs > SLICE_MS) slot.quantum = Math.max(1, Math.floor((done * SLICE_MS) / tookMs));
+    else if (done >= slot.quantum && tookMs < SLICE_MS / 4) slot.quantum = Math.min(2 * slot.quantum, MAX_QUANTUM);
+  }
+}

@@ -1,0 +1,45 @@
+import { BoltTask } from "./bolt-task.ts";
+import { plural } from "./errors.ts";
+import type { SpoutTask } from "./spout-task.ts";
+import type { Task } from "./task.ts";
+
+const WARNING_INTERVAL_MS = 10_000;
+
+/** Fails one spout task's overdue trees, and says where they are stuck. */
+export class Timeouts {
+  readonly #spout: SpoutTask;
+  readonly #downstream: readonly BoltTask[];
+  #sweptMs: number;
+  #nextWarningMs = 0;
+  #unreported = 0;
+
+  constructor(spout: SpoutTask, downstream: readonly Task[], now: number) {
+    this.#spout = spout;
+    this.#downstream = downstream.filter((task) => task instanceof BoltTask);
+    this.#sweptMs = now;
+  }
+
+  sweep(now: number): void {
+    const { ledger, settings, log } = this.#spout;
+    // A bolt that is loading after a restart is not late.
+    if (this.#downstream.some((task) => task.state === "starting")) ledger.excuse(now - this.#sweptMs);
+    this.#sweptMs = now;
+    if (!settings["topology.enable.message.timeouts"]) return;
+    const secs = settings["topology.message.timeout.secs"];
+    this.#unreported += ledger.expire(now, secs * 1000);
+    if (this.#unreported === 0 || now < this.#nextWarningMs) return;
+    const count = plural(this.#unreported, "tuple");
+    log.warn(`${count} timed out after ${secs} s (topology.message.timeout.secs)${this.#holders()}`);
+    this.#unreported = 0;
+    this.#nextWarningMs = now + WARNING_INTERVAL_MS;
+  }
+
+  #holders(): string {
+    const holders = this.#downstream
+      .filter((task) => task.unsettled + task.inbox.size > 0)
+      .sort((a, b) => b.unsettled - a.unsettled)
+      .slice(0, 5)
+      .map((task) => `${task.name} has ${task.unsettled} without a verdict and ${task.inbox.size} queued`);
+    return holders.length === 0 ? "" : `: ${holders.join("; ")}`;
+  }
+}

@@ -1,0 +1,148 @@
+import { holdingPatienceMs } from "../engine/bolt-task.ts";
+import { plural } from "../engine/errors.ts";
+import type { HostBoltOutput, HostContext } from "../engine/hosting.ts";
+import type { Verdict } from "../engine/ledger.ts";
+import { describeTuple } from "../engine/observer.ts";
+import type { EngineTuple } from "../engine/tuple.ts";
+import { ValueError } from "../values/value.ts";
+import type { Conversation } from "./conversation.ts";
+import { Deliveries } from "./deliveries.ts";
+import { ReadWindow } from "./read-window.ts";
+import { UnsettledCap } from "./unsettled-cap.ts";
+import { PULSE_MS } from "./watchdog.ts";
+
+const PULSES_PER_HEARTBEAT = 1000 / PULSE_MS;
+/** Tracked tuples that a child may hold beyond the recent ones, however far the cap has been raised. */
+const MAX_STRAGGLERS = 100_000;
+
+/** Writes tuples, ticks and heartbeats to a bolt's child, and keeps account of what it has read and settled. */
+export class BoltFeed {
+  readonly deliveries = new Deliveries((tuple) => this.#expire(tuple));
+  readonly window: ReadWindow;
+  readonly patienceMs: number;
+  /** Sent and not settled, ticks aside. */
+  holding = 0;
+  readonly #cap: UnsettledCap;
+  readonly #conversation: Conversation;
+  readonly #context: HostContext;
+  readonly #out: HostBoltOutput;
+  #forgottenUntracked = 0;
+  #heartbeats = 0;
+  #lastTickId = 0;
+  #pulses = 0;
+
+  constructor(conversation: Conversation, context: HostContext, out: HostBoltOutput) {
+    const { settings } = context;
+    this.#conversation = conversation;
+    this.#context = context;
+    this.#out = out;
+    this.patienceMs = holdingPatienceMs(settings["topology.tick.tuple.freq.secs"]);
+    this.window = new ReadWindow(settings["shamal.multilang.max.unread"]);
+    this.#cap = new UnsettledCap(settings["shamal.multilang.max.unsettled"], this.patienceMs);
+  }
+
+  get full(): boolean {
+    return this.window.full || this.#cap.full || this.deliveries.stragglers >= MAX_STRAGGLERS;
+  }
+
+  send(tuple: EngineTuple): void {
+    if (!this.#write(tuple)) return;
+    this.holding++;
+    this.#cap.sent(tuple.bytes);
+    // Until a child has settled something, heartbeats are its only sign of life between slow tuples.
+    if (!this.#conversation.batched && (!this.#cap.everSettled || this.window.probeDue)) this.heartbeat();
+  }
+
+  /** Ticks pass every limit, so one is dropped while the last is unread. */
+  sendTick(tick: EngineTuple): void {
+    if (this.#lastTickId > this.window.readUpTo || !this.#write(tick)) return;
+    this.#lastTickId = this.deliveries.lastId;
+    this.probe();
+  }
+
+  /** Heartbeat ids count down from -1, apart from tuples' ids. */
+  heartbeat(): void {
+    const id = String(-++this.#heartbeats);
+    this.#conversation.writer.message({ id, comp: null, stream: "__heartbeat", task: -1, tuple: [] });
+    this.window.heartbeatSent();
+  }
+
+  isHeartbeat(id: number): boolean {
+    return id < 0 && id >= -this.#heartbeats;
+  }
+
+  isUnansweredHeartbeat(id: number): boolean {
+    return -id > this.#heartbeats - this.window.unansweredHeartbeats;
+  }
+
+  /** Makes sure that the child will say when it is done with what it has been sent. */
+  probe(): void {
+    if (!this.window.caughtUp && (this.window.unprobed || !this.window.awaitsHeartbeat)) this.heartbeat();
+  }
+
+  /** Takes a tuple off the books, if it is on them. */
+  release(id: number): EngineTuple | undefined {
+    const tuple = this.deliveries.remove(id);
+    if (tuple === undefined) return undefined;
+    this.window.read(id);
+    if (!tuple.isTick) this.#released(id, tuple.bytes);
+    return tuple;
+  }
+
+  releaseExpired(id: number, verdict: Verdict): void {
+    if (this.holding > 0) this.#released(id, 0);
+    if (this.#forgottenUntracked === 0) return;
+    this.#forgottenUntracked--;
+    this.#out.settleForgotten(1, verdict);
+  }
+
+  pulse(): void {
+    if (++this.#pulses % PULSES_PER_HEARTBEAT === 0) {
+      this.deliveries.sweep();
+      // One heartbeat is owed at a time, unless the last may have been answered without our knowing.
+      if (!this.window.awaitsHeartbeat || this.#conversation.lastError !== undefined) this.heartbeat();
+    }
+    if (this.#cap.full) this.probe();
+    if (this.window.readUpTo < this.deliveries.lastId || !this.#cap.waited(PULSE_MS, this.deliveries.lastId)) return;
+    this.#warnOfHolding(`, so its limit (shamal.multilang.max.unsettled) is raised as it needs`);
+  }
+
+  /** The child has gone: by a crash, which loses what it held, or because the run is over. */
+  close(crashed: boolean): void {
+    if (crashed) this.#out.settleForgotten(this.#forgottenUntracked, "faulted");
+    else if (this.holding > 0 && !this.#cap.everSettled) this.#warnOfHolding("");
+  }
+
+  #write(tuple: EngineTuple): boolean {
+    try {
+      this.#conversation.writer.tuple(this.deliveries.lastId + 1, tuple);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      this.#context.log.recurringError(error.message, () => `failed ${describeTuple(tuple)}: `);
+      this.#out.settle(tuple, "faulted");
+      return false;
+    }
+    this.deliveries.add(tuple, this.window.readUpTo);
+    this.window.sent(tuple.bytes);
+    return true;
+  }
+
+  #released(id: number, bytes: number): void {
+    this.holding--;
+    this.#cap.settled(id, bytes);
+  }
+
+  #expire(tuple: EngineTuple): void {
+    // A tracked tuple expires only after its trees have failed.
+    if (tuple.root) this.#out.settle(tuple, "faulted");
+    else if (!tuple.isTick && !tuple.settled) this.#forgottenUntracked++;
+  }
+
+  #warnOfHolding(consequence: string): void {
+    this.#context.log.warnOnce(
+      "holds tuples",
+      `the child holds ${plural(this.holding, "tuple")} that it has not acked or failed${consequence}. ` +
+        "A bolt should ack or fail every tuple",
+    );
+  }
+}

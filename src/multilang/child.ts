@@ -1,0 +1,107 @@
+import { rm } from "node:fs/promises";
+import process from "node:process";
+import { type Clock, within } from "../engine/clock.ts";
+import { findProgram, type Launch } from "./launch.ts";
+import type { Nursery } from "./nursery.ts";
+import { type OutputListener, type Piped, preparePipes } from "./pipes.ts";
+
+/** How long a child has to leave after its input closes, and again after SIGTERM. */
+const GRACE_MS = 1500;
+/** A descendant that left the process group can hold the pipes open for ever. */
+const LAST_OUTPUT_MS = 500;
+
+/** One child process, leading a group of its own: Ctrl-C does not reach it, and its descendants end with it. */
+export class Child {
+  readonly pidDir: string;
+  /** Resolves with how it ended, completing "The child ...", once its group is gone and its output is read. */
+  readonly ended: Promise<string>;
+  readonly #piped: Piped;
+  readonly #clock: Clock;
+  #exited = false;
+
+  static async start(launch: Launch, nursery: Nursery, clock: Clock, listener: OutputListener): Promise<Child> {
+    const { folder, reaper } = nursery.admit();
+    const spawn = await preparePipes(folder);
+    const { command, cwd, env } = launch;
+    const piped = spawn(findProgram(launch) ?? "", command.slice(1), { cwd, env, detached: true }, listener);
+    const { pid } = piped.process;
+    if (pid !== undefined) reaper.add(pid);
+    return new Child(piped, folder, clock, () => pid !== undefined && reaper.remove(pid));
+  }
+
+  private constructor(piped: Piped, pidDir: string, clock: Clock, onGone: () => void) {
+    this.#piped = piped;
+    this.pidDir = pidDir;
+    this.#clock = clock;
+    this.ended = this.#watch(onGone);
+  }
+
+  get pid(): number | undefined {
+    return this.#piped.process.pid;
+  }
+
+  /** Bytes written that the pipe has not taken yet. */
+  get unwritten(): number {
+    return this.#piped.stdin.writableLength;
+  }
+
+  write(data: string | Uint8Array): void {
+    if (this.#piped.stdin.writable) this.#piped.stdin.write(data);
+  }
+
+  pauseOutput(): void {
+    if (!this.#exited) this.#piped.stdout.pause();
+  }
+
+  resumeOutput(): void {
+    this.#piped.stdout.resume();
+  }
+
+  /** Closes its input, which lets a script finish and flush its files, and then insists. */
+  async stop(): Promise<void> {
+    this.#piped.stdin.end();
+    if (await within(this.#clock, GRACE_MS, this.ended)) return;
+    this.#signal("SIGTERM");
+    if (!(await within(this.#clock, GRACE_MS, this.ended))) await this.kill();
+  }
+
+  async kill(): Promise<void> {
+    this.#signal("SIGKILL");
+    await this.ended;
+  }
+
+  async #watch(onGone: () => void): Promise<string> {
+    const { process: child, stdin, stdout, stderr } = this.#piped;
+    // A broken pipe only means that the child has gone, and its exit says more.
+    for (const stream of [stdin, stdout, stderr]) stream?.on("error", () => {});
+    const [stdoutClosed, stderrClosed] = [stdout, stderr].map(
+      (stream) => new Promise((resolve) => stream?.once("close", resolve)),
+    );
+    const exit = new Promise<string>((resolve) => {
+      child.once("exit", (code, signal) => resolve(signal ? `was killed by ${signal}` : `exited with code ${code}`));
+      child.on("error", (error) => resolve(`cannot start: ${error.message}`));
+    });
+    await Promise.race([exit, stdoutClosed]);
+    const how = (await within(this.#clock, 2 * GRACE_MS, exit)) ? await exit : "closed its stdout";
+    this.#signal("SIGKILL");
+    await exit;
+    this.#exited = true;
+    onGone();
+    stdout?.resume();
+    const outputRead = Promise.all([stdoutClosed, stderrClosed]);
+    // The first wait may have been used up by a blocked event loop.
+    if (!(await within(this.#clock, 1, outputRead))) await within(this.#clock, LAST_OUTPUT_MS, outputRead);
+    for (const stream of [stdin, stdout, stderr]) stream?.destroy();
+    await rm(this.pidDir, { recursive: true, force: true });
+    return how;
+  }
+
+  #signal(signal: NodeJS.Signals): void {
+    if (this.#exited || this.pid === undefined) return;
+    try {
+      process.kill(-this.pid, signal);
+    } catch {
+      // The group has no member left.
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { configOf, SETTINGS } from "../topology/settings.ts";
+import type { ComponentSpec, GroupingSpec, TopologySpec } from "../topology/spec.ts";
+import { layOutTasks } from "../topology/task-layout.ts";
+import { type Entry, type Exact, OrderedObject } from "../values/value.ts";
+
+/** The handshake's `conf` and `context`, in the shapes that Storm sends. */
+export interface Introduction {
+  readonly conf: Exact;
+  readonly context: Exact;
+}
+
+/** Storm's conf lacks these unless they are set, and a client's own default applies only to an absent key. */
+const ABSENT_BY_DEFAULT = ["topology.subprocess.timeout.secs", "topology.multilang.serializer"];
+
+/** What each task of a component is told about the topology. */
+export function introducer(
+  spec: TopologySpec,
+  component: ComponentSpec,
+  runId: string,
+): (task: number) => Introduction {
+  const defaults = Object.entries(SETTINGS)
+    .filter(([key]) => !key.startsWith("shamal.") && !ABSENT_BY_DEFAULT.includes(key))
+    .map(([key, { fallback }]) => [key, fallback]);
+  const conf = { ...Object.fromEntries(defaults), "storm.id": runId, ...configOf(spec, component) };
+  const tasks = [...layOutTasks(spec)].flatMap(([id, taskIds]) => taskIds.map((task): Entry => [String(task), id]));
+  const outgoing = spec.components.flatMap(({ id, inputs }) =>
+    inputs.filter(({ from }) => from === component.id).map(({ stream, grouping }) => [stream, id, grouping] as const),
+  );
+  const sources = spec.components.filter(({ id }) => component.inputs.some(({ from }) => from === id));
+  const context = {
+    componentid: component.id,
+    "task->component": new OrderedObject(tasks),
+    streams: component.streams.map(({ id }) => id),
+    "stream->outputfields": fieldsByStream(component),
+    "stream->target->grouping": groupingTable(outgoing),
+    "source->stream->grouping": groupingTable(
+      component.inputs.map(({ from, stream, grouping }) => [from, stream, grouping]),
+    ),
+    "source->stream->fields": Object.fromEntries(sources.map((source) => [source.id, fieldsByStream(source)])),
+  };
+  return (taskid) => ({ conf, context: { taskid, ...context } });
+}
+
+function fieldsByStream({ streams }: ComponentSpec): Exact {
+  return Object.fromEntries(streams.map(({ id, fields }) => [id, fields]));
+}
+
+function groupingTable(rows: readonly (readonly [outer: string, inner: string, grouping: GroupingSpec])[]): Exact {
+  const inner = (key: string) =>
+    rows.filter(([outer]) => outer === key).map(([, name, each]) => [name, describe(each)]);
+  return Object.fromEntries(rows.map(([outer]) => [outer, Object.fromEntries(inner(outer))]));
+}
+
+function describe(grouping: GroupingSpec): Exact {
+  if (grouping.type === "fields") return { type: "FIELDS", fields: grouping.fields };
+  if (grouping.type === "global") return { type: "FIELDS", fields: [] };
+  if (grouping.type === "partial-key" || grouping.type === "custom") return { type: "CUSTOM_SERIALIZED" };
+  return { type: grouping.type.toUpperCase().replaceAll("-", "_") };
+}

@@ -1,0 +1,58 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+import type { Settings } from "../topology/settings.ts";
+import type { ShellSpec } from "../topology/spec.ts";
+
+const ADAPTERS = fileURLToPath(new URL("../../adapters/", import.meta.url));
+
+/** Everything that decides how a child is started. */
+export interface Launch {
+  readonly command: readonly string[];
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+}
+
+export function launchOf(shell: ShellSpec, resources: string, settings: Settings): Launch {
+  const shared = Object.entries(settings["topology.environment"] ?? {}).map(([name, value]) => [name, String(value)]);
+  const inherited: Launch["env"] = { ...process.env, ...Object.fromEntries(shared) };
+  const env = { ...inherited, ...shell.env };
+  const active = env.VIRTUAL_ENV || env.CONDA_PREFIX;
+  const activeBin = active && join(active, "bin");
+  const missingBin = activeBin && !inherited.PATH?.split(delimiter).includes(activeBin) ? activeBin : undefined;
+  env.PATH = searchPath(missingBin, inherited.PATH, shell.env.PATH, join(ADAPTERS, "shell"));
+  env.PYTHONPATH = searchPath(env.PYTHONPATH, join(ADAPTERS, "python", "fallback"));
+  return { command: shell.command, cwd: resolve(resources, shell.cwd ?? "."), env };
+}
+
+/** The file that the command names: the first executable one on the child's PATH, else the first that exists. */
+export function findProgram({ command: [program = ""], cwd, env }: Launch): string | undefined {
+  const folders = program.includes("/") ? ["."] : (env.PATH ?? "").split(delimiter);
+  const files = folders.map((folder) => resolve(cwd, folder, program)).filter(isFile);
+  return files.find(isExecutable) ?? files[0];
+}
+
+export function isFile(path: string): boolean {
+  return succeeds(() => statSync(path).isFile());
+}
+
+export function isFolder(path: string): boolean {
+  return succeeds(() => statSync(path).isDirectory());
+}
+
+export function isExecutable(path: string): boolean {
+  return succeeds(() => accessSync(path, constants.X_OK) === undefined);
+}
+
+function succeeds(check: () => boolean): boolean {
+  try {
+    return check();
+  } catch {
+    return false;
+  }
+}
+
+function searchPath(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join(delimiter);
+}

@@ -1,0 +1,268 @@
+import type { Anchors, HostBoltOutput, HostContext, HostedBolt } from "../engine/hosting.ts";
+import type { Verdict } from "../engine/ledger.ts";
+import { describeTuple } from "../engine/observer.ts";
+import type { EngineTuple } from "../engine/tuple.ts";
+import type { AnyTuple } from "../topology/component.ts";
+import { handleBoltCrash, type InHand } from "./bolt-crash.ts";
+import { BoltFeed } from "./bolt-feed.ts";
+import type { ChildEnd } from "./child-error.ts";
+import { Conversation, type ConversationOptions, type Role } from "./conversation.ts";
+import type { Trouble } from "./diagnosis.ts";
+import { Emits, type EmitTarget } from "./emits.ts";
+import type { Message } from "./frames.ts";
+import { showField } from "./mistakes.ts";
+import type { Suspects } from "./suspects.ts";
+import { Trial } from "./trial.ts";
+
+/** A first-time suspect is most likely innocent, so little time is spent on isolating it. */
+const FIRST_TRIAL_PATIENCE_MS = 200;
+const MAX_LAST_FAILURES = 10_000;
+
+const OWES_HEARTBEAT: Trouble = {
+  cause: "answer a heartbeat",
+  fix: 'check what blocks it, and that it answers each tuple on the stream __heartbeat with {"command": "sync"}',
+};
+
+/** Puts a child process behind the engine's bolt interface. */
+export class ShellBolt implements HostedBolt, Role, EmitTarget {
+  readonly #context: HostContext;
+  readonly #suspects: Suspects;
+  readonly #conversation: Conversation;
+  readonly #emits: Emits;
+  #out!: HostBoltOutput;
+  #feed!: BoltFeed;
+  #onStarted: (() => void) | undefined;
+  #trial: Trial | undefined;
+  #holdsTuples = false;
+  /** Failed since the child's last `error`. If it now exits, they are what it had in hand. */
+  #lastFailures: EngineTuple[] = [];
+
+  constructor(context: HostContext, options: ConversationOptions, suspects: Suspects) {
+    this.#context = context;
+    this.#suspects = suspects;
+    this.#conversation = new Conversation(options, this);
+    this.#emits = new Emits(this.#conversation, this);
+  }
+
+  /** Resolves at the first answered heartbeat, which follows the child's own initialization. */
+  prepare(out: HostBoltOutput): Promise<void> {
+    this.#out = out;
+    this.#feed = new BoltFeed(this.#conversation, this.#context, out);
+    return new Promise((resolve) => {
+      this.#onStarted = resolve;
+      this.#conversation.start();
+    });
+  }
+
+  execute(given: AnyTuple): void {
+    const tuple = given as EngineTuple;
+    if (tuple.isTick) {
+      this.#feed.sendTick(tuple);
+      return;
+    }
+    const suspect = this.#suspects.find(tuple);
+    if (suspect === undefined) {
+      this.#feed.send(tuple);
+      if (this.#feed.full) this.#out.accept(false);
+      return;
+    }
+    const firstPatienceMs = this.#holdsTuples ? 0 : FIRST_TRIAL_PATIENCE_MS;
+    this.#trial = new Trial(tuple, suspect.crashes > 1 ? this.#feed.patienceMs : firstPatienceMs);
+    this.#regulate();
+  }
+
+  flush(): void {
+    this.#conversation.flush();
+  }
+
+  caughtUp(): boolean {
+    this.#feed.probe();
+    this.flush();
+    return this.#feed.window.caughtUp && this.#trial === undefined;
+  }
+
+  async cleanup(): Promise<void> {
+    const crashed = this.#context.signal.aborted;
+    await this.#conversation.close();
+    if (!crashed) this.#feed.close(false);
+  }
+
+  greeted(): void {
+    this.#feed.heartbeat();
+  }
+
+  command(message: Message): boolean {
+    const { command } = message;
+    if (command === "emit") this.#emits.plain(message, message.anchors);
+    else if (command === "ack") this.#verdict(message.id, "acked");
+    else if (command === "fail")
+      this.#verdict(message.id, this.#conversation.lastError === undefined ? "failed" : "faulted");
+    else if (command === "task_ids") this.#emits.recall(message);
+    else return false;
+    return true;
+  }
+
+  shortItem(item: number | readonly unknown[]): void {
+    if (typeof item === "number") this.#verdict(item, "acked");
+    else this.#emits.short(item);
+  }
+
+  progressed(id: number): void {
+    this.#feed.window.done(id);
+  }
+
+  synced(): void {
+    if (!this.#feed.window.awaitsHeartbeat) return;
+    this.#feed.window.heartbeatAnswered();
+    this.#carriedOn();
+    this.#conversation.watchdog.started = true;
+    this.#onStarted?.();
+    this.#onStarted = undefined;
+  }
+
+  listened(): void {
+    this.#feed.window.update(this.#context.now());
+    this.#regulate();
+    if (this.#out.overloaded) this.#conversation.pauseUntil(this.#out.ready());
+  }
+
+  pulse(): void {
+    this.#suspects.forgetOld(this.#context.now());
+    this.#feed.pulse();
+    this.#regulate();
+  }
+
+  owed(): Trouble | undefined {
+    return this.#feed.window.awaitsHeartbeat ? OWES_HEARTBEAT : undefined;
+  }
+
+  lost(end: ChildEnd): void {
+    const inHand = this.#inHand();
+    // One that never left the host has done nothing, but the engine has no way to take it back.
+    if (this.#trial && !this.#trial.sent) this.#out.settle(this.#trial.tuple, "faulted");
+    this.#feed.close(true);
+    handleBoltCrash(end, inHand, this.#suspects, this.#context, this.#out);
+  }
+
+  send(values: readonly unknown[], stream: string | undefined, task: number | undefined, anchors: unknown) {
+    return this.#out.send(values, stream, task, this.#anchorsOf(anchors));
+  }
+
+  refuse(anchors: unknown): string {
+    const named = [anchors].flat().flatMap((id) => this.#feed.deliveries.find(idNumber(id)) ?? []);
+    const inputs = named.length > 0 ? named : [this.#current() ?? []].flat();
+    for (const input of inputs) this.#out.settle(input, "faulted");
+    return inputs[0] ? `Its input ${describeTuple(inputs[0])} has failed` : "The emit was dropped";
+  }
+
+  #anchorsOf(ids: unknown): Anchors {
+    if (ids === undefined || ids === null) return undefined;
+    if (!Array.isArray(ids)) return this.#anchor(ids);
+    return ids.length === 1 ? this.#anchor(ids[0]) : ids.flatMap((id) => this.#anchor(id) ?? []);
+  }
+
+  #anchor(given: unknown): EngineTuple | undefined {
+    const id = this.#readId(given);
+    const tuple = this.#feed.deliveries.find(id);
+    if (tuple) this.#feed.window.read(id);
+    else this.#misuse("anchored an emit to", given, "That emit is not tracked; emit before you ack");
+    return tuple;
+  }
+
+  #verdict(given: unknown, verdict: Verdict): void {
+    const id = this.#readId(given);
+    const tuple = this.#feed.release(id);
+    if (tuple === undefined) {
+      this.#verdictWithoutTuple(id, given, verdict);
+    } else if (verdict === "acked") {
+      this.#carriedOn();
+      this.#suspects.acquit(tuple);
+      this.#out.settle(tuple, verdict);
+    } else if (tuple === this.#trial?.tuple) {
+      this.#trial.heldVerdict = verdict;
+    } else {
+      const blamed = verdict === "faulted" && !tuple.isTick && this.#lastFailures.length < MAX_LAST_FAILURES;
+      if (blamed) this.#lastFailures.push(tuple);
+      this.#out.settle(tuple, verdict);
+    }
+  }
+
+  #verdictWithoutTuple(id: number, given: unknown, verdict: Verdict): void {
+    const action = verdict === "acked" ? "acked" : "failed";
+    if (this.#feed.isHeartbeat(id)) {
+      this.#conversation.mistakes.tolerate(() => `${action} a heartbeat, which takes a sync`);
+      if (this.#feed.isUnansweredHeartbeat(id)) this.synced();
+    } else if (this.#feed.deliveries.absence(id) === "expired") {
+      this.#feed.releaseExpired(id, verdict);
+    } else {
+      this.#misuse(action, given, "The first verdict stands");
+    }
+  }
+
+  #misuse(action: string, given: unknown, consequence: string): void {
+    const id = idNumber(given);
+    const { mistakes } = this.#conversation;
+    if (this.#feed.isHeartbeat(id)) {
+      mistakes.tolerate(() => `${action} a heartbeat`);
+      return;
+    }
+    const absence = this.#feed.deliveries.absence(id);
+    if (absence === "expired") return;
+    const what =
+      absence === "settled" ? `it had already acked or failed. ${consequence}` : "it was never sent. This is ignored";
+    mistakes.warn(`${action} ${absence}`, `${action} the tuple id ${showField(given)}, which ${what}`);
+  }
+
+  #readId(given: unknown): number {
+    if (typeof given === "number" && !this.#conversation.batched) {
+      this.#conversation.mistakes.tolerate(
+        () => `sent the tuple id ${given} as a number, not as the string it was given`,
+      );
+    }
+    return idNumber(given);
+  }
+
+  #carriedOn(): void {
+    if (this.#conversation.lastError === undefined) return;
+    this.#conversation.lastError = undefined;
+    this.#lastFailures = [];
+  }
+
+  /** Moves a trial on, and tells the engine whether there is room for more input. */
+  #regulate(): void {
+    const trial = this.#trial;
+    if (trial && this.#feed.window.caughtUp && trial.waitIsOver(this.#feed.holding, this.#context.now())) {
+      this.#holdsTuples ||= trial.outwaited;
+      if (!trial.sent) this.#feed.send(trial.tuple);
+      if (trial.sent || trial.tuple.settled) this.#trial = undefined;
+      if (trial.heldVerdict) this.#out.settle(trial.tuple, trial.heldVerdict);
+      trial.sent = true;
+    }
+    if (this.#trial) this.#feed.probe();
+    this.#out.accept(this.#trial === undefined && !this.#feed.full);
+  }
+
+  /** The tuple that a child which works in order is on: the last that it showed it has read, or else the next. */
+  #current(): EngineTuple | undefined {
+    for (const tuple of this.#feed.deliveries.from(this.#feed.window.firstUndone)) return tuple;
+    return undefined;
+  }
+
+  #inHand(): InHand {
+    const trial = this.#trial?.sent ? this.#trial : undefined;
+    const unsettled = [...this.#feed.deliveries.from(0)].filter((tuple) => !tuple.isTick);
+    const tuples = [...this.#lastFailures, ...(trial?.heldVerdict ? [trial.tuple] : []), ...unsettled];
+    if (trial && tuples.includes(trial.tuple) && !this.#feed.window.caughtUp) {
+      return { tuples, current: trial.tuple, alone: tuples.length === 1 || !this.#current()?.isTick };
+    }
+    const working = this.#current();
+    const current = this.#lastFailures.at(-1) ?? (working?.isTick ? undefined : working) ?? tuples[0];
+    return { tuples, current, alone: tuples.length === 1 };
+  }
+}
+
+/** NaN for anything that cannot be an id of ours. */
+function idNumber(id: unknown): number {
+  const number = typeof id === "number" ? id : typeof id === "string" ? +id : Number.NaN;
+  return Number.isInteger(number) ? number : Number.NaN;
+}

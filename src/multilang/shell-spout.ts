@@ -1,0 +1,219 @@
+import type { HostContext, HostedSpout, HostSpoutOutput } from "../engine/hosting.ts";
+import { admit, sourceOf } from "../values/admit.ts";
+import type { Exact, Values } from "../values/value.ts";
+import { type ChildEnd, childError } from "./child-error.ts";
+import { Conversation, type ConversationOptions, type Role } from "./conversation.ts";
+import type { Trouble } from "./diagnosis.ts";
+import { Emits, type EmitTarget } from "./emits.ts";
+import { type Message, ProtocolError } from "./frames.ts";
+import { SpoutTurns } from "./spout-turns.ts";
+import { PULSE_MS } from "./watchdog.ts";
+
+const MAX_PIPELINED_NEXTS = 32;
+/** Pipelining falls back to one `next` after a slower run, or a stop would wait behind them all. */
+const QUICK_RUN_MS = 50;
+/** Commands whose stock clients run commands in order. storm.js starts each on arrival, and would be re-entered. */
+const SEQUENTIAL_CLIENT = /(^|\/)(python[\d.]*|pypy[\d.]*|ruby[\d.]*|streamparse_run)$|\.(py|rb)$/;
+const NEXT = { command: "next", id: "" };
+const NO_ACTIVATION =
+  "set shamal.multilang.spout.activation to false for a spout that predates activate and deactivate";
+
+/** Puts a child process behind the engine's spout interface. */
+export class ShellSpout implements HostedSpout, Role, EmitTarget {
+  readonly #context: HostContext;
+  readonly #conversation: Conversation;
+  readonly #emits: Emits;
+  readonly #turns: SpoutTurns;
+  readonly #sequential: boolean;
+  #out!: HostSpoutOutput;
+  #onGreeted: (() => void) | undefined;
+  /** Verdicts for the next batched turn. */
+  #acks: Exact[] = [];
+  #fails: Exact[] = [];
+  #emitted = 0;
+  #nexts = 1;
+  #emitsPerNext = 1;
+  #activating = false;
+  #activationWaitMs = 0;
+  #started = false;
+
+  constructor(context: HostContext, options: ConversationOptions) {
+    this.#context = context;
+    this.#conversation = new Conversation(options, this);
+    this.#emits = new Emits(this.#conversation, this);
+    this.#turns = new SpoutTurns(this.#conversation);
+    const known = options.launch.command.some((word) => SEQUENTIAL_CLIENT.test(word));
+    this.#sequential = context.settings["shamal.multilang.spout.pipelining"] ?? known;
+  }
+
+  open(out: HostSpoutOutput): Promise<void> {
+    this.#out = out;
+    return new Promise((resolve) => {
+      this.#onGreeted = resolve;
+      this.#conversation.start();
+    });
+  }
+
+  /** Resolves at the child's first answer, which follows its own initialization. */
+  async activate(): Promise<void> {
+    this.#activating = this.#context.settings["shamal.multilang.spout.activation"];
+    this.#turns.add(this.#activating ? { command: "activate", id: "" } : NEXT);
+    await this.#turns.allAnswered();
+    if (!this.#turns.idle && this.#activationWaitMs >= this.#probeAfterMs) await this.#turns.allAnswered();
+    this.#activating = false;
+    this.#started = true;
+  }
+
+  deactivate(): void {
+    if (this.#context.settings["shamal.multilang.spout.activation"]) this.#turns.add({ command: "deactivate", id: "" });
+  }
+
+  next(): Promise<void> {
+    if (!this.#conversation.batched) return this.#plainNexts();
+    this.#batchedTurn(this.#out.credit);
+    return this.#turns.allAnswered();
+  }
+
+  ack(id: unknown): void {
+    if (this.#conversation.batched) this.#acks.push(wireId(id));
+    else this.#turns.add({ command: "ack", id: wireId(id) });
+  }
+
+  fail(id: unknown): void {
+    if (this.#conversation.batched) this.#fails.push(wireId(id));
+    else this.#turns.add({ command: "fail", id: wireId(id) });
+  }
+
+  flush(): void {
+    // During a turn they wait, to go with the next one: the child would not read them any sooner.
+    if (this.#hasVerdicts && this.#turns.idle) this.#batchedTurn(0);
+    this.#conversation.flush();
+  }
+
+  caughtUp(): boolean {
+    return this.#turns.idle && !this.#hasVerdicts;
+  }
+
+  close(): Promise<void> {
+    return this.#conversation.close();
+  }
+
+  greeted(): void {
+    if (this.#sequential || this.#conversation.batched) this.#turns.depth = Number.POSITIVE_INFINITY;
+    this.#onGreeted?.();
+  }
+
+  command(message: Message): boolean {
+    const { command } = message;
+    if (command === "emit") this.#emits.plain(message, message.id);
+    else if (command === "task_ids") this.#emits.recall(message);
+    else if (command === "finish") this.#out.finish();
+    else return false;
+    return true;
+  }
+
+  shortItem(item: number | readonly unknown[]): void {
+    if (typeof item === "number") throw new ProtocolError(`sent an ack (${item}), but it is a spout`);
+    this.#emits.short(item);
+  }
+
+  synced(): void {
+    if (!this.#turns.synced()) {
+      this.#conversation.mistakes.tolerate(() => "sent a sync that answers no command");
+      return;
+    }
+    this.#conversation.lastError = undefined;
+    this.#conversation.watchdog.started = true;
+  }
+
+  listened(): void {
+    this.#turns.advance();
+    if (this.#hasVerdicts && this.#turns.idle) this.#context.clock.defer(() => this.flush());
+    if (this.#out.overloaded) this.#conversation.pauseUntil(this.#out.ready());
+  }
+
+  /**
+   * A spout that is loading and one that ignores `activate` are equally silent. A `next` tells them apart:
+   * the first will answer both commands, and the second only one, which leaves it to the ordinary timeout.
+   */
+  pulse(): void {
+    if (!this.#activating || this.#activationWaitMs >= this.#probeAfterMs) return;
+    this.#activationWaitMs += PULSE_MS;
+    if (this.#activationWaitMs >= this.#probeAfterMs) this.#turns.force(NEXT);
+  }
+
+  owed(): Trouble | undefined {
+    const command = this.#activating ? "activate" : this.#turns.current?.command;
+    if (command === undefined) return undefined;
+    const cause = `send a sync after "${command}"`;
+    if (command.endsWith("activate")) return { cause, fix: NO_ACTIVATION };
+    if (command === "ack" || command === "fail")
+      return { cause, fix: `check that it does; with storm.js, define ${command}(id, done) and call done()` };
+    return { cause, fix: "let it return when it has nothing to emit, instead of waiting for data" };
+  }
+
+  lost(end: ChildEnd): void {
+    const command = this.#activating ? "activate" : this.#turns.current?.command;
+    const blamesActivation = command?.endsWith("activate") && !end.fix;
+    const details = [
+      ["in hand", command && `the command "${command}"`],
+      ["note", blamesActivation ? `if the command itself is the cause, ${NO_ACTIVATION}` : undefined],
+      ["note", end.cause === "exited with code 0" && !end.lastError ? FINISH_INSTEAD : undefined],
+    ] as const;
+    this.#context.crash(childError({ ...end, started: this.#started }, details));
+  }
+
+  send(values: readonly unknown[], stream: string | undefined, task: number | undefined, id: unknown) {
+    this.#emitted++;
+    return this.#out.send(values, stream, task, this.#messageId(id));
+  }
+
+  refuse(id: unknown): string {
+    let messageId: unknown;
+    try {
+      messageId = this.#messageId(id);
+    } catch {
+      // The id is what was refused, so no verdict can be sent for it.
+    }
+    this.#out.refuse(messageId);
+    return messageId === undefined || messageId === null ? "The emit was dropped" : "The tuple has failed";
+  }
+
+  get #hasVerdicts(): boolean {
+    return this.#acks.length + this.#fails.length > 0;
+  }
+
+  /** On Storm an `activate` may take this long, so an earlier `next` could re-enter a healthy async spout. */
+  get #probeAfterMs(): number {
+    return this.#conversation.watchdog.timeoutSecs * 1000;
+  }
+
+  #batchedTurn(credit: number): void {
+    this.#turns.add({ command: "turn", acks: this.#acks, fails: this.#fails, credit });
+    this.#acks = [];
+    this.#fails = [];
+  }
+
+  async #plainNexts(): Promise<void> {
+    const count = Math.max(1, Math.min(this.#nexts, Math.floor(this.#out.credit / this.#emitsPerNext)));
+    const [startMs, emittedBefore] = [this.#context.now(), this.#emitted];
+    for (let sent = 0; sent < count; sent++) this.#turns.add(NEXT);
+    await this.#turns.allAnswered();
+    const emitted = this.#emitted - emittedBefore;
+    const flowing = this.#sequential && emitted >= count && this.#context.now() - startMs < QUICK_RUN_MS;
+    this.#nexts = flowing ? Math.min(2 * count, MAX_PIPELINED_NEXTS) : 1;
+    this.#emitsPerNext = Math.max(1, emitted / count);
+  }
+
+  /** An id that is not a plain scalar is boxed like a tuple, which keeps it exact. */
+  #messageId(id: unknown): unknown {
+    return typeof id !== "object" || id === null ? id : admit([id], this.#context.settings["shamal.value.max.depth"]);
+  }
+}
+
+const FINISH_INSTEAD = "an exit is a crash, and a new process starts over. To end a spout, call storm.finish()";
+
+function wireId(messageId: unknown): Exact {
+  if (typeof messageId !== "object") return messageId as Exact;
+  return ((sourceOf(messageId as Values) ?? messageId) as readonly Exact[])[0] as Exact;
+}

@@ -1,0 +1,66 @@
+import { Queue } from "../engine/queue.ts";
+import type { Exact } from "../values/value.ts";
+import type { Conversation } from "./conversation.ts";
+
+export type Command = { readonly command: string; readonly [key: string]: Exact };
+
+/** A spout's commands, each of which its child answers with one `sync`. */
+export class SpoutTurns {
+  /** How many commands may be unanswered. Only a client that runs them in order can take more than one. */
+  depth = 1;
+  readonly #conversation: Conversation;
+  readonly #waiting = new Queue<Command>();
+  readonly #unanswered = new Queue<Command>();
+  readonly #watchers = new Queue<{ readonly after: number; resolve(): void }>();
+  #added = 0;
+  #answered = 0;
+
+  constructor(conversation: Conversation) {
+    this.#conversation = conversation;
+  }
+
+  /** The oldest command without an answer. */
+  get current(): Command | undefined {
+    return this.#unanswered.peek();
+  }
+
+  get idle(): boolean {
+    return this.#answered === this.#added;
+  }
+
+  add(command: Command): void {
+    this.#added++;
+    this.#waiting.push(command);
+    this.advance();
+  }
+
+  /** Writes a command at once, whatever the depth. */
+  force(command: Command): void {
+    this.#added++;
+    this.#unanswered.push(command);
+    this.#conversation.writer.message(command);
+  }
+
+  /** Resolves when every command so far has been answered. */
+  allAnswered(): Promise<void> {
+    return new Promise((resolve) => this.#watchers.push({ after: this.#added, resolve }));
+  }
+
+  /** Returns false if no command was waiting for one. */
+  synced(): boolean {
+    if (this.#unanswered.shift() === undefined) return false;
+    this.#answered++;
+    while ((this.#watchers.peek()?.after ?? Number.POSITIVE_INFINITY) <= this.#answered)
+      this.#watchers.shift()?.resolve();
+    return true;
+  }
+
+  /** Sends what is due. Called after a run of messages, so that an extra `sync` in it answers nothing. */
+  advance(): void {
+    while (this.#unanswered.size < this.depth && this.#waiting.size > 0) {
+      const command = this.#waiting.shift() as Command;
+      this.#unanswered.push(command);
+      this.#conversation.writer.message(command);
+    }
+  }
+}
