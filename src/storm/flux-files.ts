@@ -44,9 +44,10 @@ export async function readSections(file: string, options: FileOptions, reader: R
       node.kind === "scalar" ? { file: node } : reader.record(node, "an include", ["file", "resource", "override"]);
     const written = reader.required(include.file, "file", node, "an include");
     if (!written) continue;
-    const first = reader.flag(include.resource, '"resource" of an include') ? options.resources : ".";
-    const candidates = [first, dirname(file)].map((folder) => pathFrom(folder, written.value));
-    const path = candidates.find((candidate) => existsSync(candidate)) ?? pathFrom(dirname(file), written.value);
+    const isResource = reader.flag(include.resource, '"resource" of an include');
+    const beside = (isResource ? join : pathFrom)(dirname(file), written.value);
+    const asInStorm = isResource ? join(options.resources, written.value) : written.value;
+    const path = existsSync(asInStorm) ? asInStorm : beside;
     const text = await textOf(path, `the included file ${describe(path)}`, written.location);
     const included = await readOne(path, text, filters, reader);
     for (const nested of included.includes) {

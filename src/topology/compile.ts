@@ -1,4 +1,5 @@
 import type { Blueprint, SpecPath } from "./blueprint.ts";
+import { isName } from "./checks/finding.ts";
 import type { CustomGrouping, NativeCode } from "./component.ts";
 import type { ComponentDefinition } from "./definition.ts";
 import { definitionFault } from "./definition-fault.ts";
@@ -106,7 +107,10 @@ class Compiler {
     if (part) {
       this.#subscribe(part, input, call, [...INPUT_KEYS, "to"]);
     } else if (typeof to === "string") {
-      const bolts = this.#calls.parts.filter(({ role }) => role === "bolt").map(({ id }) => String(id));
+      const bolts = this.#calls.parts
+        .filter(({ role }) => role === "bolt")
+        .map(({ id }) => id)
+        .filter(isName);
       this.#report(call, `connect() leads to ${describe(to)}, which is no bolt. ${suggest(to, bolts)}`);
     } else {
       this.#report(call, `connect() was given ${describe(input)}. It takes { from: "an id", to: "a bolt's id" }.`);
@@ -122,7 +126,7 @@ class Compiler {
     }
     const { stream = DEFAULT_STREAM, grouping = "shuffle" } = this.#options(written, what, call, keys);
     const edges = this.#edges.get(part) ?? [];
-    const spec = this.#grouping(grouping, `${String(part.id)}/${edges.length}`);
+    const spec = this.#grouping(grouping, `${isName(part.id) ? part.id : ""}/${edges.length}`);
     if (!spec) {
       const names = KEYLESS_GROUPINGS.map((type) => `"${type}"`).join(", ");
       const fix = `It must be ${names}, { fields: [...] }, { partialKey: [...] } or { custom: aFunction }.`;

@@ -12,5 +12,5 @@ export function definitionFault(candidate: unknown, role: ComponentSpec["role"])
   if (!isPlainObject(candidate) || !Array.isArray(candidate.streams) || !(candidate.shell || candidate.code)) {
     return `is ${describe(candidate)}, not a ${role}. ${fix}`;
   }
-  return candidate.role === role ? undefined : `is a ${String(candidate.role)}, not a ${role}. ${fix}`;
+  return candidate.role === role ? undefined : `is a ${role === "spout" ? "bolt" : "spout"}, not a ${role}. ${fix}`;
 }

@@ -18,8 +18,8 @@ export function nearest(
 }
 
 /** The end of a message about an unknown name: the likely one, or else those that exist. */
-export function suggest(written: string, known: readonly string[]): string {
-  const likely = nearest(written, known);
+export function suggest(written: unknown, known: readonly string[]): string {
+  const likely = typeof written === "string" ? nearest(written, known) : undefined;
   if (likely !== undefined) return `Did you mean "${likely}"?`;
   if (known.length === 0) return "There are none.";
   const listed = known.slice(0, MAX_LISTED).map((name) => `"${name}"`);

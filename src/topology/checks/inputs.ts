@@ -27,7 +27,7 @@ export function* checkInputs(blueprint: Blueprint): Findings {
     const source = sources.get(from);
     const stream = source?.streams.find(({ id }) => id === subscription.stream);
     if (!source) {
-      const hint = suggest(String(from), [...sources.keys()].filter(isName));
+      const hint = suggest(from, [...sources.keys()].filter(isName));
       yield { path: [...at, "from"], message: `${name} reads from ${describe(from)}, which is no component. ${hint}` };
     } else if (!stream && !blueprint.unreadable?.has(from)) {
       yield { path: [...at, "stream"], message: missingStream(subscription, source) };
@@ -54,8 +54,7 @@ function streamName({ from, stream }: InputSpec): string {
 
 function missingStream(subscription: Subscription, source: ComponentSpec): string {
   const declared = source.streams.map(({ id }) => id);
-  const hint =
-    declared.length === 0 ? `Give ${describe(source.id)} outputs.` : suggest(String(subscription.stream), declared);
+  const hint = declared.length === 0 ? `Give ${describe(source.id)} outputs.` : suggest(subscription.stream, declared);
   return `${nameOf(subscription.subscriber)} reads ${streamName(subscription)}, which is not declared. ${hint}`;
 }
 
@@ -64,7 +63,7 @@ function* checkGrouping(subscription: Subscription, stream: StreamSpec | undefin
   const path = [...subscription.at, "grouping"];
   const groups = `${nameOf(subscriber)} groups ${streamName(subscription)} by`;
   if (!GROUPING_TYPES.includes(grouping.type)) {
-    const hint = suggest(String(grouping.type), GROUPING_TYPES);
+    const hint = suggest(grouping.type, GROUPING_TYPES);
     yield { path, message: `${groups} ${describe(grouping.type)}, which is no grouping. ${hint}` };
   } else if (grouping.type === "custom") {
     const code = blueprint.groupings.get(grouping.name);
@@ -78,7 +77,7 @@ function* checkGrouping(subscription: Subscription, stream: StreamSpec | undefin
     }
     for (const [index, field] of grouping.fields.entries()) {
       if (!stream || stream.fields.includes(field)) continue;
-      const hint = suggest(String(field), stream.fields.filter(isName));
+      const hint = suggest(field, stream.fields.filter(isName));
       const message = `${groups} the field ${describe(field)}, which that stream lacks. ${hint}`;
       yield { path: [...path, "fields", index], message };
     }
@@ -103,7 +102,9 @@ function* checkDirectness(subscription: Subscription, stream: StreamSpec, first:
 
 function* checkRepeats(components: readonly ComponentSpec[]): Findings {
   for (const subscriptions of components.map(subscriptionsOf)) {
-    const repeats = repeatsIn(subscriptions.map(({ from, stream }) => `${String(from)}\0${String(stream)}`));
+    const repeats = repeatsIn(
+      subscriptions.map(({ from, stream }) => (isName(stream) ? `${from}\0${stream}` : stream)),
+    );
     for (const repeat of repeats.flatMap((index) => subscriptions[index] ?? [])) {
       const message = `${nameOf(repeat.subscriber)} subscribes to ${streamName(repeat)} twice. Remove one.`;
       yield { path: repeat.at, message };
