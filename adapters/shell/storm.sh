@@ -1,0 +1,415 @@
+# shellcheck shell=bash
+# Bolts and spouts in bash, over Storm's multilang protocol. The API is in docs/shell-adapter.md.
+# It is one file so that it can be copied into a Storm jar, and keeps to bash 3.2, which macOS ships.
+
+# `source` searches PATH before the working directory, and a user's own copy must win.
+if [[ -z ${_storm_handed_over-} && -f ./storm.sh && ! ./storm.sh -ef ${BASH_SOURCE[0]} ]]; then
+  _storm_handed_over=1
+  # shellcheck source=/dev/null
+  source ./storm.sh
+  return
+fi
+[[ -z ${_storm_loaded-} ]] || return 0
+_storm_loaded=1
+
+# The protocol moves to descriptors 40 and 41, out of the way of the script's own reads and prints.
+exec 40<&0 41>&1 </dev/null >&2
+
+STORM_ID='' STORM_COMPONENT='' STORM_STREAM='' STORM_TASK='' STORM_TUPLE='' STORM_JSON=() STORM_TASK_IDS=()
+_storm_anchor='' _storm_emit_refused='' _storm_finished='' _storm_on_shamal=''
+_storm_backlog=() _storm_backlog_head=0 _storm_backlog_tail=0
+
+## Running
+
+# storm_run_bolt [--manual]: calls `process` for each tuple, and unless manual settles it by the exit status.
+# shellcheck disable=SC2120
+storm_run_bolt() {
+  [[ $* == '' || $* == --manual ]] || storm_abort "storm_run_bolt takes only --manual, not \"$*\"."
+  _storm_start process
+  while :; do
+    _storm_next_frame
+    _storm_parse_tuple
+    case $STORM_TASK:$STORM_STREAM in
+      -1:__heartbeat) _storm_send '{"command":"sync"}' ;;
+      -1:__tick)
+        _storm_hook tick
+        storm_ack
+        ;;
+      *) _storm_process "${1-}" ;;
+    esac
+  done
+}
+
+# Calls `next`, `ack`, `fail`, `activate` and `deactivate` as the host asks.
+storm_run_spout() {
+  _storm_start next
+  while :; do
+    _storm_next_frame
+    _storm_parse_command
+    case $_storm_command in
+      next) [[ $_storm_finished ]] || _storm_hook next ;;
+      ack | fail) _storm_hook "$_storm_command" "$_storm_text" ;;
+      activate | deactivate) _storm_hook "$_storm_command" ;;
+    esac
+    _storm_send '{"command":"sync"}'
+  done
+}
+
+_storm_start() {
+  _storm_subshell=$BASH_SUBSHELL
+  _storm_handshake
+  declare -F "$1" >/dev/null || storm_abort "$0 has no function \`$1\`. Define it before the call of ${FUNCNAME[1]}."
+  _storm_hook initialize
+}
+
+_storm_process() {
+  _storm_anchor=$STORM_ID _storm_emit_refused=''
+  _storm_call process ${_storm_values[@]+"${_storm_values[@]}"}
+  _storm_anchor=''
+  [[ $1 != --manual ]] || return 0
+  if [[ $_storm_status == 0 && ! $_storm_emit_refused ]]; then storm_ack; else storm_fail; fi
+}
+
+_storm_hook() {
+  declare -F "$1" >/dev/null || return 0
+  "$@"
+}
+
+# Calls a function and sets _storm_status. Under `set -e` a failed command ends that call, not the script:
+# calling it as a condition would instead switch `set -e` off inside it.
+_storm_call() {
+  _storm_status=0
+  if [[ $- != *e* ]]; then
+    "$@" || _storm_status=$?
+    return 0
+  fi
+  set -E
+  trap '_storm_status=$?; case $-:${FUNCNAME-} in *e*:_storm_call) set +e ;; *e*:*) return $_storm_status ;; esac' ERR
+  "$@"
+  _storm_status=$?
+  trap - ERR
+  set -e
+}
+
+## Emitting
+
+# storm_emit TEXT...: takes no options, so that no value can be mistaken for one.
+storm_emit() {
+  storm_emit_with -- "$@"
+}
+
+# storm_emit_with OPTION... [-- TEXT...]
+storm_emit_with() {
+  local LC_ALL=C values='' members='' anchors='' anchor=$_storm_anchor need_task_ids=false task=''
+  while (($#)); do
+    case $1 in
+      --) shift && break ;;
+      --unanchored) anchor='' && shift && continue ;;
+      --task-ids) need_task_ids=true && shift && continue ;;
+      --text | --json | --tuple | --stream | --task | --anchor | --id | --json-id) ;;
+      *) storm_abort "storm_emit_with has no option \"$1\". Put text values after --, or each after --text." ;;
+    esac
+    (($# > 1)) || storm_abort "storm_emit_with: $1 needs a value."
+    case $1 in
+      --json | --json-id | --tuple | --task) _storm_check_json "$1" "$2" || return ;;
+      *) _storm_encode "$2" ;;
+    esac
+    case $1 in
+      --text | --json) values+=,$_storm_json ;;
+      --tuple) values+=${_storm_json:+,$_storm_json} ;;
+      --stream) members+=,\"stream\":$_storm_json ;;
+      --task) task=$2 members+=,\"task\":$2 ;;
+      --anchor) anchor='' anchors+=,$_storm_json ;;
+      --id | --json-id) members+=,\"id\":$_storm_json ;;
+    esac
+    shift 2
+  done
+  local text
+  for text in "$@"; do
+    _storm_encode "$text"
+    values+=,$_storm_json
+  done
+  [[ ! $anchor ]] || anchors=,\"$anchor\"
+  [[ ! $anchors ]] || members+=,\"anchors\":[${anchors:1}]
+  # A subshell would read tuples while it waits, and lose them when it ends.
+  [[ $need_task_ids == false || $BASH_SUBSHELL == "$_storm_subshell" ]] ||
+    storm_abort "storm_emit_with: --task-ids cannot work in a subshell or pipeline. Use: while ...; done < <(command)"
+  _storm_send "{\"command\":\"emit\",\"tuple\":[${values:1}]$members,\"need_task_ids\":$need_task_ids}"
+  if [[ $need_task_ids == true ]]; then _storm_read_task_ids "$task"; fi
+}
+
+# Sets _storm_json to an option's JSON (for --tuple, less its brackets), or refuses the emit: it would spoil the frame.
+_storm_check_json() {
+  local expected='one JSON value' shape='.' scalar='^(-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?|true|false|null)$'
+  case $1 in
+    --task) expected='a task id' shape='^[1-9][0-9]*$' ;;
+    --tuple) expected='a JSON array' shape='^\[.*\]$' ;;
+  esac
+  if [[ $2 =~ $shape ]] && { [[ $2 =~ $scalar ]] || _storm_was_received "$2" || _storm_is_json "$2"; }; then
+    _storm_json=$2
+    [[ $1 != --tuple ]] || _storm_json=${2:1:${#2}-2}
+    return 0
+  fi
+  storm_error "storm_emit_with: $1 needs $expected, not \"${2:0:200}\". Nothing was emitted."
+  _storm_emit_refused=1
+  return 1
+}
+
+_storm_was_received() {
+  local json
+  for json in "$STORM_TUPLE" ${STORM_JSON[@]+"${STORM_JSON[@]}"}; do
+    [[ $json != "$1" ]] || return 0
+  done
+  return 1
+}
+
+_storm_is_json() {
+  [[ $(jq -s length 2>/dev/null <<<"$1") == 1 ]]
+}
+
+## Other commands
+
+# shellcheck disable=SC2120 # Scripts pass an id.
+storm_ack() { _storm_send_text ack id "${1-$STORM_ID}"; }
+# shellcheck disable=SC2120
+storm_fail() { _storm_send_text fail id "${1-$STORM_ID}"; }
+storm_error() { _storm_send_text error msg "$1"; }
+
+# storm_log MESSAGE [trace|debug|info|warn|error]
+storm_log() {
+  local level index=0
+  for level in trace debug info warn error; do
+    if [[ $level == "${2-info}" ]]; then
+      _storm_send_text log msg "$1" ",\"level\":$index"
+      return
+    fi
+    index=$((index + 1))
+  done
+  storm_abort "storm_log has no level \"$2\". Quote the message, and choose from trace, debug, info, warn and error."
+}
+
+# Says that a spout has nothing more. Storm has no such command, and would die of it.
+storm_finish() {
+  _storm_finished=1
+  [[ ! $_storm_on_shamal ]] || _storm_send '{"command":"finish"}'
+}
+
+# storm_abort MESSAGE: stops the whole run. On Storm it is an error and an exit.
+storm_abort() {
+  if [[ $_storm_on_shamal ]]; then _storm_send_text abort msg "$1"; else storm_error "$1"; fi
+  exit 1
+}
+
+# storm_conf KEY [DEFAULT], and the same for storm_context: prints a value, or fails if there is none.
+storm_conf() { _storm_look_up "$_storm_conf" "$@"; }
+storm_context() { _storm_look_up "$_storm_context" "$@"; }
+
+_storm_look_up() {
+  local LC_ALL=C
+  _storm_split "$1"
+  if _storm_member "$2" && [[ $_storm_json != null ]]; then
+    _storm_decode "$_storm_json"
+  else
+    (($# > 2)) || return 1
+    _storm_text=$3
+  fi
+  printf '%s\n' "$_storm_text"
+}
+
+## The wire
+
+_storm_send() {
+  printf '%s\nend\n' "$1" >&41
+}
+
+# _storm_send_text COMMAND KEY TEXT [MORE_MEMBERS]
+_storm_send_text() {
+  local LC_ALL=C
+  _storm_encode "$3"
+  _storm_send "{\"command\":\"$1\",\"$2\":$_storm_json${4-}}"
+}
+
+# Sets _storm_frame, or exits when the host has gone.
+_storm_read_frame() {
+  local LC_ALL=C line
+  _storm_frame=''
+  while IFS='' read -r -u 40 line; do
+    [[ $line != end ]] || return 0
+    _storm_frame+=$line
+  done
+  exit 0
+}
+
+_storm_next_frame() {
+  if ((_storm_backlog_head < _storm_backlog_tail)); then
+    _storm_frame=${_storm_backlog[_storm_backlog_head]}
+    unset "_storm_backlog[_storm_backlog_head]"
+    _storm_backlog_head=$((_storm_backlog_head + 1))
+  else
+    _storm_read_frame
+  fi
+}
+
+# A direct emit gets no reply. Any other waits for it, and keeps the frames that come first.
+# shellcheck disable=SC2034 # Read by scripts.
+_storm_read_task_ids() {
+  STORM_TASK_IDS=("$1")
+  [[ ! $1 ]] || return 0
+  while _storm_read_frame && [[ $_storm_frame != \[* ]]; do
+    _storm_backlog[_storm_backlog_tail++]=$_storm_frame
+  done
+  _storm_split "$_storm_frame"
+  STORM_TASK_IDS=(${_storm_items[@]+"${_storm_items[@]}"})
+}
+
+_storm_handshake() {
+  local LC_ALL=C
+  _storm_read_frame
+  _storm_split "$_storm_frame"
+  if _storm_member shamal; then _storm_on_shamal=1; fi
+  _storm_member conf && _storm_conf=$_storm_json
+  _storm_member context && _storm_context=$_storm_json
+  _storm_member pidDir && _storm_decode "$_storm_json"
+  : >|"$_storm_text/$$"
+  _storm_send "{\"pid\":$$}"
+}
+
+# shellcheck disable=SC2034 # Read by scripts.
+_storm_parse_tuple() {
+  local LC_ALL=C index json
+  _storm_split "$_storm_frame"
+  for ((index = 0; index < ${#_storm_items[@]}; index += 2)); do
+    json=${_storm_items[index + 1]}
+    case ${_storm_items[index]} in
+      '"id"') _storm_decode "$json" && STORM_ID=$_storm_text ;;
+      '"comp"') _storm_decode "$json" && STORM_COMPONENT=$_storm_text ;;
+      '"stream"') _storm_decode "$json" && STORM_STREAM=$_storm_text ;;
+      '"task"') STORM_TASK=$json ;;
+      '"tuple"') STORM_TUPLE=$json ;;
+    esac
+  done
+  _storm_split "$STORM_TUPLE"
+  STORM_JSON=() _storm_values=()
+  for json in ${_storm_items[@]+"${_storm_items[@]}"}; do
+    _storm_decode "$json"
+    STORM_JSON+=("$json") _storm_values+=("$_storm_text")
+  done
+}
+
+# Sets _storm_command, and leaves the id's text in _storm_text and its JSON in STORM_JSON.
+_storm_parse_command() {
+  local LC_ALL=C
+  _storm_split "$_storm_frame"
+  _storm_member command && _storm_command=${_storm_json//\"/}
+  _storm_member id || _storm_json='""'
+  STORM_JSON=("$_storm_json")
+  _storm_decode "$_storm_json"
+}
+
+## JSON. It is cut up here because jq takes 25 ms to start and rounds large integers. Callers set LC_ALL=C.
+
+# Sets _storm_items to the JSON of an array's items, or of an object's keys and values in turn.
+_storm_split() {
+  local json=$1 piece literal mark item='' depth=0 in_string=''
+  # Respelt so that every quote left bounds a string, and every backslash starts an escape.
+  json=${json//\\\\/\\u005c}
+  _storm_cut "${json//\\\"/\\u0022}" \"
+  _storm_items=()
+  for piece in "${_storm_pieces[@]}"; do
+    if [[ $in_string ]]; then
+      item+=\"$piece\" in_string=''
+      continue
+    fi
+    in_string=1 piece=${piece//[[:space:]]/}
+    while [[ $piece ]]; do
+      literal=${piece%%[][\{\},:]*}
+      item+=$literal mark=${piece:${#literal}:1} piece=${piece:${#literal}+1}
+      case $depth$mark in
+        0[[\{]) depth=1 ;;
+        1[]\},:]) [[ ! $item ]] || _storm_items+=("$item") && item='' ;;
+        *[[\{]) item+=$mark depth=$((depth + 1)) ;;
+        *[]\}]) item+=$mark depth=$((depth - 1)) ;;
+        *) item+=$mark ;;
+      esac
+    done
+  done
+}
+
+# Sets _storm_json to the value under a key of the object that was split last.
+_storm_member() {
+  local index
+  for ((index = 0; index < ${#_storm_items[@]}; index += 2)); do
+    _storm_decode "${_storm_items[index]}"
+    _storm_json=${_storm_items[index + 1]}
+    [[ $_storm_text != "$1" ]] || return 0
+  done
+  return 1
+}
+
+# _storm_cut TEXT SEPARATOR: sets _storm_pieces. Word splitting is bash's only way to do this in linear time.
+_storm_cut() {
+  local IFS=$2 options=$-
+  set -f
+  # shellcheck disable=SC2206
+  _storm_pieces=($1)
+  [[ $options == *f* ]] || set +f
+}
+
+# Sets _storm_text from an item of _storm_split: a string's text, or any other value's JSON.
+_storm_decode() {
+  _storm_text=$1
+  [[ $1 == \"* ]] || return 0
+  _storm_text=${1:1:${#1}-2}
+  [[ $_storm_text == *\\* ]] || return 0
+  local index piece code character
+  _storm_cut "$_storm_text" \\
+  _storm_text=${_storm_pieces[0]}
+  for ((index = 1; index < ${#_storm_pieces[@]}; index++)); do
+    piece=${_storm_pieces[index]}
+    case $piece in
+      u*)
+        code=$((16#${piece:1:4}))
+        if [[ $piece == u[dD][89abAB]?? && ${_storm_pieces[index + 1]-} == u[dD][c-fC-F]* ]]; then
+          piece=${_storm_pieces[++index]}
+          code=$((0x10000 + (code - 0xD800) * 0x400 + 16#${piece:1:4} - 0xDC00))
+        fi
+        _storm_utf8 "$code"
+        _storm_text+=$_storm_character${piece:5}
+        ;;
+      /*) _storm_text+=$piece ;;
+      *)
+        printf -v character %b "\\${piece:0:1}"
+        _storm_text+=$character${piece:1}
+        ;;
+    esac
+  done
+}
+
+# Sets _storm_character to a code point's bytes, whatever the locale. NUL and lone surrogates become U+FFFD.
+_storm_utf8() {
+  local code=$(($1 == 0 || ($1 >= 0xD800 && $1 <= 0xDFFF) ? 0xFFFD : $1)) bytes
+  local last=$((0x80 | code & 63)) second_last=$((0x80 | code >> 6 & 63))
+  if ((code < 0x80)); then
+    bytes=("$code")
+  elif ((code < 0x800)); then
+    bytes=($((0xC0 | code >> 6)) "$last")
+  elif ((code < 0x10000)); then
+    bytes=($((0xE0 | code >> 12)) "$second_last" "$last")
+  else
+    bytes=($((0xF0 | code >> 18)) $((0x80 | code >> 12 & 63)) "$second_last" "$last")
+  fi
+  printf -v _storm_character '\\x%02x' "${bytes[@]}"
+  printf -v _storm_character %b "$_storm_character"
+}
+
+# Sets _storm_json to a text as a JSON string.
+_storm_encode() {
+  local text=${1//\\/\\\\} control code
+  text=${text//\"/\\\"}
+  while [[ $text =~ [[:cntrl:]] ]]; do
+    control=${BASH_REMATCH[0]}
+    printf -v code %04x "'$control"
+    text=${text//"$control"/\\u$code}
+  done
+  _storm_json=\"$text\"
+}
