@@ -20,6 +20,8 @@ check tsc
 check ruff check
 check ruff format --check
 check mypy
+# Apart, because it shares the adapter's module name.
+check mypy adapters/python/fallback
 check shellcheck_all
 
 if [[ ${#failed[@]} -gt 0 ]]; then
