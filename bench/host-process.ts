@@ -1,0 +1,55 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+
+const POLL_MS = 50;
+const LOG_TAIL_LINES = 30;
+
+/** A running Shamal or Storm. Its output goes to a file, so that nobody spends time on it during a run. */
+export class HostProcess {
+  readonly startedEpochSecs = Date.now() / 1000;
+  readonly #name: string;
+  readonly #logFile: string;
+  readonly #child: ChildProcess;
+  readonly #ended: Promise<void>;
+  #end: string | undefined;
+
+  constructor(name: string, program: string, args: readonly string[], env: NodeJS.ProcessEnv, logFile: string) {
+    this.#name = name;
+    this.#logFile = logFile;
+    const log = openSync(logFile, "w");
+    this.#child = spawn(program, args, { env, stdio: ["ignore", log, log] });
+    closeSync(log);
+    this.#ended = new Promise<string>((resolve) => {
+      this.#child.on("error", (error) => resolve(`did not start (${error.message})`));
+      this.#child.on("exit", (code, signal) => resolve(`ended with ${signal ?? `status ${code}`}`));
+    }).then((end) => {
+      this.#end = end;
+    });
+  }
+
+  /** Rejects, with the end of the log, if the host ends or the time runs out first. */
+  async until(awaited: string, condition: () => boolean, timeoutSecs: number): Promise<void> {
+    const deadline = performance.now() + 1000 * timeoutSecs;
+    while (!condition()) {
+      const trouble = this.#end ?? (performance.now() > deadline && `ran for ${timeoutSecs} s`);
+      if (trouble) {
+        const tail = readFileSync(this.#logFile, "utf8").trimEnd().split("\n").slice(-LOG_TAIL_LINES).join("\n");
+        throw new Error(`${this.#name} ${trouble} without ${awaited}. Its log ends:\n${tail}`);
+      }
+      await delay(POLL_MS);
+    }
+  }
+
+  /** The most resident memory that the host itself has held, children excluded. */
+  peakMegabytes(): number {
+    const status = readFileSync(`/proc/${this.#child.pid}/status`, "utf8");
+    return (Number(/^VmHWM:\s*(\d+) kB/m.exec(status)?.[1]) * 1024) / 1e6;
+  }
+
+  /** Its children follow, when their input ends. */
+  async kill(): Promise<void> {
+    this.#child.kill("SIGKILL");
+    await this.#ended;
+  }
+}

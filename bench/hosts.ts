@@ -1,0 +1,65 @@
+// Starts one topology on either host, under the same conditions.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { cliPath, projectDir, stormHome } from "../scripts/tools.ts";
+import { HostProcess } from "./host-process.ts";
+
+export const workloadsDir = join(projectDir, "bench/workloads");
+const stormctl = join(workloadsDir, "storm/stormctl");
+
+export interface Launch {
+  /** A topology file; for Storm, a Flux file or the name of a class that stormctl packs. */
+  readonly topology: string;
+  readonly resources: string;
+  readonly config: Readonly<Record<string, string | number>>;
+  /** The venv whose `python3` the children get. */
+  readonly venv: string;
+  /** A folder for the host's own files. */
+  readonly scratch: string;
+}
+
+export const HOSTS = { Shamal: startShamal, Storm: startStorm };
+export type HostName = keyof typeof HOSTS;
+
+function startShamal(launch: Launch): HostProcess {
+  const options = settings(launch).flatMap((setting) => ["-c", setting]);
+  const args = [cliPath, "run", launch.topology, "--resources", launch.resources, ...options];
+  return new HostProcess("Shamal", process.execPath, args, environment(launch), join(launch.scratch, "host.log"));
+}
+
+/** Storm's local mode listens on every interface, so it gets a network namespace that has only loopback. */
+const LOOPBACK_ONLY = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"];
+
+/** Local mode ends by itself after this long, should nobody be left to kill it. */
+const STORM_LIFETIME_SECS = 3600;
+
+function startStorm(launch: Launch): HostProcess {
+  const tuning = readFileSync(join(workloadsDir, "storm/tuned.options"), "utf8").trim().split("\n");
+  const env = {
+    ...environment(launch),
+    STORM_HOME: stormHome,
+    STORM_OPTIONS: [...tuning, ...settings(launch)].join(","),
+    STORM_LOCAL_TTL: String(STORM_LIFETIME_SECS),
+    JAVA_TOOL_OPTIONS: `-Djava.io.tmpdir=${launch.scratch}`,
+  };
+  const jar = join(launch.scratch, "topology.jar");
+  execFileSync(stormctl, ["pack", jar, launch.resources], { env, stdio: "pipe" });
+  const main = launch.topology.endsWith(".yaml") ? ["org.apache.storm.flux.Flux", launch.topology] : [launch.topology];
+  const args = [...LOOPBACK_ONLY, stormctl, "local", jar, ...main];
+  return new HostProcess("Storm", "unshare", args, env, join(launch.scratch, "host.log"));
+}
+
+function settings({ config }: Launch): string[] {
+  return Object.entries(config).map(([key, value]) => `${key}=${value}`);
+}
+
+/** Drops Python's own variables: PYTHONUNBUFFERED, for one, doubles the stock clients' writes. */
+function environment({ venv }: Launch): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("PYTHON"));
+  return {
+    ...Object.fromEntries(inherited),
+    VIRTUAL_ENV: venv,
+    PATH: join(venv, "bin") + delimiter + process.env.PATH,
+  };
+}

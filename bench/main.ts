@@ -1,0 +1,39 @@
+// `npm run bench`. The method is in docs/benchmarks.md.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { projectDir } from "../scripts/tools.ts";
+import { type Figures, measure } from "./measure.ts";
+import { type BenchOptions, parseOptions } from "./options.ts";
+import { describeFigures, report } from "./report.ts";
+import { describeSetting } from "./setting.ts";
+import type { Trial } from "./trials.ts";
+
+async function bench(options: BenchOptions): Promise<void> {
+  const { rows, rounds, warmupSecs, measureSecs, withStorm } = options;
+  const trials = [...new Set(rows.flatMap((row) => [row.subject, row.baseline]))].filter(
+    (trial) => withStorm || trial.host !== "Storm",
+  );
+  const needsStorm = trials.some((trial) => trial.host === "Storm" || trial.client);
+  const tools = needsStorm ? ["python", "storm"] : ["python"];
+  execFileSync(join(projectDir, "scripts/install-tools.sh"), tools, { stdio: ["ignore", 2, 2] });
+
+  const samples = new Map<Trial, Figures[]>(trials.map((trial) => [trial, []]));
+  for (let round = 1; round <= rounds; round++) {
+    for (const [trial, figures] of samples) {
+      const measured = await measure(trial, options);
+      figures.push(measured);
+      console.error(`Round ${round}/${rounds}: ${trial.host}, ${trial.name}: ${describeFigures(measured)}`);
+    }
+  }
+
+  console.log(`\n${report(rows, samples)}\n`);
+  console.log(`Median (and range) of ${rounds}; ${warmupSecs} s of warm-up, then ${measureSecs} s measured`);
+  console.log(describeSetting(needsStorm));
+}
+
+try {
+  await bench(parseOptions(process.argv));
+} catch (error) {
+  console.error(`bench: ${(error as Error).message}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,57 @@
+import type { Figures } from "./measure.ts";
+import type { Row } from "./rows.ts";
+import type { Trial } from "./trials.ts";
+
+/** Each trial's figures, one entry a round. */
+export type Samples = ReadonlyMap<Trial, readonly Figures[]>;
+
+const HEADER = ["", "Shamal", "baseline", "ratio", "target", ""];
+const digits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+
+/** A Markdown table of medians, each with its range, and of their ratios. */
+export function report(rows: readonly Row[], samples: Samples): string {
+  const lines = [HEADER, ...rows.map((row) => cells(row, samples))];
+  const widths = HEADER.map((_, column) => Math.max(3, ...lines.map((line) => line[column]?.length ?? 0)));
+  lines.splice(
+    1,
+    0,
+    widths.map((width) => "-".repeat(width)),
+  );
+  return lines.map((line) => `| ${widths.map((width, at) => (line[at] ?? "").padEnd(width)).join(" | ")} |`).join("\n");
+}
+
+export function describeFigures({ linesPerSec, p99Ms, firstAckSecs, peakMegabytes }: Figures): string {
+  const units = { "lines/s": linesPerSec, "ms p99": p99Ms, "s to first ack": firstAckSecs, MB: peakMegabytes };
+  const known = Object.entries(units).filter(([, value]) => !Number.isNaN(value));
+  return known.map(([unit, value]) => `${digits.format(value)} ${unit}`).join(", ");
+}
+
+function cells(row: Row, samples: Samples): string[] {
+  const valuesOf = (trial: Trial) => (samples.get(trial) ?? []).map((each) => each[row.figure]).sort((a, b) => a - b);
+  const subject = valuesOf(row.subject);
+  const baseline = valuesOf(row.baseline);
+  if (baseline.length === 0) return [row.title, spread(subject)];
+  return [row.title, spread(subject), spread(baseline), ...verdict(row, median(subject) / median(baseline))];
+}
+
+function verdict({ figure, target }: Row, quotient: number): string[] {
+  if ("atMostTimes" in target) {
+    return [quotient.toFixed(2), `at most ${target.atMostTimes}`, quotient <= target.atMostTimes ? "met" : "missed"];
+  }
+  const timesBetter = figure === "linesPerSec" ? quotient : 1 / quotient;
+  return [
+    timesBetter.toFixed(2),
+    `at least ${target.timesBetter}`,
+    timesBetter >= target.timesBetter ? "met" : "missed",
+  ];
+}
+
+function spread(sorted: readonly number[]): string {
+  const range = ` (${digits.format(Math.min(...sorted))} to ${digits.format(Math.max(...sorted))})`;
+  return digits.format(median(sorted)) + (sorted.length > 1 ? range : "");
+}
+
+function median(sorted: readonly number[]): number {
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+}

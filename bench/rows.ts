@@ -1,0 +1,74 @@
+import type { Figures } from "./measure.ts";
+import { TRIALS, type Trial } from "./trials.ts";
+
+/** One figure of two trials, compared. Rows that name the same trial share its runs. */
+export interface Row {
+  readonly title: string;
+  readonly figure: keyof Figures;
+  readonly subject: Trial;
+  readonly baseline: Trial;
+  /** How many times better the subject should be, or how many times the baseline it may be. */
+  readonly target: { readonly timesBetter: number } | { readonly atMostTimes: number };
+}
+
+export const ROWS = {
+  adapter: {
+    title: "Python adapter against stock storm.py, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalAdapter,
+    baseline: TRIALS.stormStock,
+    target: { timesBetter: 30 },
+  },
+  native: {
+    title: "TypeScript against Java components, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalNative,
+    baseline: TRIALS.stormNative,
+    target: { timesBetter: 2.5 },
+  },
+  pystorm: {
+    title: "pystorm on both, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalPystorm,
+    baseline: TRIALS.stormPystorm,
+    target: { timesBetter: 2 },
+  },
+  stock: {
+    title: "Stock storm.py on both, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalStock,
+    baseline: TRIALS.stormStock,
+    target: { timesBetter: 1.1 },
+  },
+  latency: {
+    title: "99th-percentile latency at 200 lines/s, ms",
+    figure: "p99Ms",
+    subject: TRIALS.shamalPaced,
+    baseline: TRIALS.stormPaced,
+    target: { timesBetter: 4 },
+  },
+  // From the paced runs, where the first line does not queue behind a thousand others.
+  startup: {
+    title: "Start to first ack, s",
+    figure: "firstAckSecs",
+    subject: TRIALS.shamalPaced,
+    baseline: TRIALS.stormPaced,
+    target: { timesBetter: 15 },
+  },
+  memory: {
+    title: "Host's peak memory flat out, MB",
+    figure: "peakMegabytes",
+    subject: TRIALS.shamalAdapter,
+    baseline: TRIALS.stormStock,
+    target: { timesBetter: 2 },
+  },
+  growth: {
+    title: "Shamal's peak memory at ten times the input against one times, MB",
+    figure: "peakMegabytes",
+    subject: TRIALS.shamalTenTimes,
+    baseline: TRIALS.shamalOneTimes,
+    target: { atMostTimes: 1.2 },
+  },
+} satisfies Record<string, Row>;
+
+export type RowName = keyof typeof ROWS;

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { bareVenvDir, stockClientsDir, venvDir } from "../scripts/tools.ts";
+import { type HostName, type Launch, workloadsDir } from "./hosts.ts";
+
+/** One workload on one host. */
+export interface Trial extends Pick<Launch, "topology" | "venv" | "config"> {
+  readonly name: string;
+  readonly host: HostName;
+  /** A folder whose files go beside the scripts, to supply the module `storm`. */
+  readonly client?: string;
+}
+
+const withStorm = { topology: join(workloadsDir, "with-storm.yaml"), venv: bareVenvDir, config: {} };
+const stock = { ...withStorm, name: "stock storm.py", client: stockClientsDir };
+const pystorm = { name: "pystorm", topology: join(workloadsDir, "with-pystorm.yaml"), venv: venvDir, config: {} };
+const native = { name: "native", venv: bareVenvDir, config: {} };
+const paced = { "workload.rate": 200 };
+
+function finite(lines: number): Trial {
+  const topology = join(workloadsDir, "finite.ts");
+  return { name: `${lines} lines`, host: "Shamal", topology, venv: bareVenvDir, config: { "workload.lines": lines } };
+}
+
+export const TRIALS = {
+  shamalAdapter: { ...withStorm, name: "Python adapter", host: "Shamal" },
+  shamalStock: { ...stock, host: "Shamal" },
+  stormStock: { ...stock, host: "Storm" },
+  shamalPystorm: { ...pystorm, host: "Shamal" },
+  stormPystorm: { ...pystorm, host: "Storm" },
+  shamalNative: { ...native, host: "Shamal", topology: join(workloadsDir, "native.ts") },
+  stormNative: { ...native, host: "Storm", topology: "NativeWordCount" },
+  shamalPaced: { ...withStorm, name: "Python adapter, paced", host: "Shamal", config: paced },
+  stormPaced: { ...stock, name: "stock storm.py, paced", host: "Storm", config: paced },
+  shamalOneTimes: finite(200_000),
+  shamalTenTimes: finite(2_000_000),
+} satisfies Record<string, Trial>;

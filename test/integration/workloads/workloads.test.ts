@@ -1,0 +1,39 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { measure } from "../../../bench/measure.ts";
+import { TRIALS } from "../../../bench/trials.ts";
+import { projectDir } from "../support/tools.ts";
+
+const briefly = { warmupSecs: 0, measureSecs: 2 };
+const finite = { ...TRIALS.shamalOneTimes, name: "a finite input", config: { "workload.lines": 12_345 } };
+const bench = (...args) => spawnSync("npx", ["jiti", "bench/main.ts", ...args], { cwd: projectDir, encoding: "utf8" });
+
+// `measure` rejects unless the workload's own check of every count passes.
+test.each([TRIALS.shamalAdapter, TRIALS.shamalStock, TRIALS.shamalPystorm, TRIALS.shamalNative, finite])(
+  "the counts are right with $name",
+  async (trial) => {
+    const figures = await measure(trial, briefly);
+    expect(figures.linesPerSec).toBeGreaterThan(0);
+    expect(figures.peakMegabytes).toBeGreaterThan(0);
+  },
+);
+
+test("a run whose counts check fails is refused", async () => {
+  const nothingAcked = { ...finite, config: { "workload.lines": 0 } };
+  await expect(measure(nothingAcked, briefly)).rejects.toThrow("wrong counts");
+});
+
+test("the benchmark compares both hosts", () => {
+  const { status, stdout, stderr } = bench("latency", "startup", "--rounds", "1", "--warmup", "0", "--measure", "2");
+  expect(status, stderr).toBe(0);
+  expect(stdout).toMatch(/latency.*\| [\d.,]+ +\| [\d.,]+ +\| [\d.]+ +\| at least 4 +\| (met|missed)/);
+  expect(stdout).toMatch(/first ack.*\| at least 15 +\| (met|missed)/);
+  expect(stdout).toContain("Storm 2.8.3");
+});
+
+test.each([
+  [["nativ"], "Allowed choices are adapter, native"],
+  [["--rounds", "0"], "It must be a whole number, 1 or more."],
+])("the benchmark refuses %j", (args, message) => {
+  expect(bench(...args)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
+});
