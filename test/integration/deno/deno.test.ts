@@ -1,0 +1,29 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { cliPath, denoPath, projectDir } from "../support/tools.ts";
+
+function deno(...args) {
+  // A runner that inherits these takes itself for a worker of this one.
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("VITEST"));
+  const env = { ...Object.fromEntries(inherited), NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1" };
+  const { status, stdout, stderr } = spawnSync(denoPath, args, { cwd: projectDir, env, encoding: "utf8" });
+  expect(status, stdout + stderr).toBe(0);
+  return { stdout, stderr };
+}
+
+test.each(["values", "engine", "multilang"])("test/%s passes under Deno", { timeout: 600_000 }, (suite) => {
+  const { stdout } = deno("run", "-A", "node_modules/vitest/vitest.mjs", "run", `test/${suite}/`);
+  expect(stdout).toMatch(/Tests +\d+ passed/);
+});
+
+test("the command runs a YAML topology", () => {
+  expect(deno("run", "-A", cliPath, "run", "examples/yaml/topology.yaml").stderr).toContain("[5,25]");
+});
+
+test("deno task start counts a file's words", () => {
+  expect(deno("task", "start", "LICENSE").stdout).toMatch(/^ +\d+ {2}#{40} {2}the$/m);
+});
+
+test("deno task check accepts the source", () => {
+  deno("task", "check");
+});

@@ -1,0 +1,65 @@
+// The package as a user gets it: packed, and installed in a project elsewhere.
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import manifest from "../../../package.json";
+import { projectDir } from "../support/tools.ts";
+
+const consumer = mkdtempSync(join(tmpdir(), "shamal consumer é-"));
+const installed = join(consumer, "node_modules/shamal");
+const shamal = join(consumer, "node_modules/.bin/shamal");
+
+function succeed(program, ...args) {
+  const { status, stdout, stderr } = spawnSync(program, args, { cwd: consumer, encoding: "utf8" });
+  expect(status, stdout + stderr).toBe(0);
+  return { stdout, stderr };
+}
+
+beforeAll(() => {
+  writeFileSync(join(consumer, "package.json"), JSON.stringify({ private: true, type: "module" }));
+  succeed("npm", "pack", projectDir);
+  const nodeTypes = `@types/node@${manifest.devDependencies["@types/node"]}`;
+  succeed("npm", "install", "--no-audit", "--no-fund", `./shamal-${manifest.version}.tgz`, nodeTypes);
+  cpSync(join(installed, "examples"), join(consumer, "examples"), { recursive: true });
+});
+
+afterAll(() => rmSync(consumer, { recursive: true }));
+
+test("it holds no tests, tools or caches", () => {
+  const files = readdirSync(installed, { recursive: true });
+  expect(files).toEqual(expect.arrayContaining(["LICENSE", "dist/index.d.ts", "docs/shell-adapter.md"]));
+  expect(files.filter((file) => /^(test|bench|\.tools)\b|__pycache__/.test(file))).toEqual([]);
+});
+
+test("the bin runs", () => {
+  expect(succeed(shamal, "--version").stdout.trim()).toBe(manifest.version);
+});
+
+test("the word count runs where it was installed", () => {
+  const { stdout } = succeed("node", join(installed, "examples/word-count/start.js"));
+  expect(stdout).toMatch(/^ +\d+ {2}#{40} {2}the$/m);
+});
+
+test("a user's own TypeScript topology runs", () => {
+  writeFileSync(join(consumer, "text.txt"), "one two two");
+  const { stdout } = succeed(shamal, "run", "examples/word-count/topology.ts", "-c", "wordcount.files=text.txt");
+  expect(stdout).toMatch(/2 {2}#+ +two\n +1 {2}#+ +one\n$/);
+});
+
+test("a user's own scripts find both adapters", () => {
+  expect(succeed(shamal, "run", "examples/yaml/topology.yaml").stderr).toContain("[5,25]");
+});
+
+test("it works as a library", () => {
+  const script = 'import { run } from "shamal"; console.log((await run("examples/yaml/topology.yaml")).clean);';
+  expect(succeed("node", "--input-type=module", "--eval", script).stdout).toBe("true\n");
+});
+
+test("its types accept correct code and refuse a misspelt field", () => {
+  cpSync(join(projectDir, "test/topology/builder.types.ts"), join(consumer, "builder.types.ts"));
+  const compilerOptions = { strict: true, module: "nodenext", target: "es2023", types: ["node"], noEmit: true };
+  writeFileSync(join(consumer, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["builder.types.ts"] }));
+  succeed(join(projectDir, "node_modules/.bin/tsc"));
+});

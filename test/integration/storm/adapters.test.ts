@@ -1,0 +1,29 @@
+// Our adapters must speak plain multilang to a host that offers nothing more.
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { measure } from "../../../bench/measure.ts";
+import { TRIALS } from "../../../bench/trials.ts";
+import { projectDir } from "../support/tools.ts";
+import { runUntil } from "./run-until.ts";
+
+test("the Python adapter counts words correctly on Storm", async () => {
+  const trial = { ...TRIALS.stormStock, client: join(projectDir, "adapters/python") };
+  const figures = await measure(trial, { warmupSecs: 0, measureSecs: 4 });
+  expect(figures.linesPerSec).toBeGreaterThan(0);
+});
+
+test("the shell adapter carries a tuple, its replay and its ack on Storm", async () => {
+  const resources = mkdtempSync(join(tmpdir(), "shamal-resources-"));
+  onTestFinished(() => rmSync(resources, { recursive: true }));
+  cpSync(join(import.meta.dirname, "resources"), resources, { recursive: true });
+  cpSync(join(projectDir, "adapters/shell"), resources, { recursive: true });
+
+  const seen = await runUntil("Storm", "shell.yaml", resources, (out) => {
+    const read = (name) => (existsSync(join(out, name)) ? readFileSync(join(out, name), "utf8") : "");
+    return read("acked") ? ["received", "task-ids", "acked"].map(read) : undefined;
+  });
+
+  expect(seen).toEqual(['a/"b"\\ é 😀\n\t$(c)|18446744073709551617', "3", "9007199254740993"]);
+});
