@@ -1,18 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { basicBolt, run, shellBolt, shellSpout, spout, topology } from "shamal";
-import { onTestFinished } from "vitest";
-
-export function folderWith(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "shamal-shell-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  return folder;
-}
+import { scratchFolder } from "../support/scratch-folder.ts";
 
 /** Strict, so that anything that Storm would not survive is an error here. */
-export async function runStrictly(graph, resources = folderWith()) {
+export async function runStrictly(graph, resources = scratchFolder()) {
   const logs = [];
   const summary = await run(graph, { resources, config: { "shamal.strict": true }, log: (each) => logs.push(each) });
   return { summary, logs, messages: logs.map(({ message }) => message) };

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { topology } from "shamal";
 import { describe, expect, test } from "vitest";
-import { bashBolt, bashSpout, folderWith, runStrictly, sinkInto, through } from "./shell-rig.ts";
+import { scratchFolder } from "../support/scratch-folder.ts";
+import { bashBolt, bashSpout, runStrictly, sinkInto, through } from "./shell-rig.ts";
 
 const ECHO = 'process() { storm_emit "$@"; }';
 const alone = (values) => values.map((value) => [value]);
@@ -75,7 +76,7 @@ describe("values", () => {
   });
 
   test("text, numbers and forwarding start no jq", async () => {
-    const resources = folderWith({ jq: "#!/bin/sh\nexit 1\n" });
+    const resources = scratchFolder({ jq: "#!/bin/sh\nexit 1\n" });
     chmodSync(join(resources, "jq"), 0o755);
     const script = `PATH=$PWD:$PATH
       process() { storm_emit "$1"; storm_emit_with --json 1.5; storm_emit_with --tuple "$STORM_TUPLE"; }`;
@@ -183,7 +184,7 @@ describe("the script's surroundings", () => {
 
   test("its IFS, globbing and variables are left alone", async () => {
     const script = `IFS=: text=mine line=mine index=mine; process() { storm_emit "$IFS $text $line $index" .*file; }`;
-    const resources = folderWith({ ".a-file": "" });
+    const resources = scratchFolder({ ".a-file": "" });
     const { received } = await through(bashBolt(script, { outputs: ["a", "b"] }), [["a\\b"]], { resources });
     expect(received).toEqual([[": mine mine mine", ".a-file"]]);
   });
@@ -195,14 +196,14 @@ describe("the script's surroundings", () => {
   });
 
   test("a storm.sh of the user's own wins, and may build on ours", async () => {
-    const resources = folderWith({ "storm.sh": "source storm.sh; whose=mine" });
+    const resources = scratchFolder({ "storm.sh": "source storm.sh; whose=mine" });
     const { received } = await through(bashBolt('process() { storm_emit "$whose"; }'), [["x"]], { resources });
     expect(received).toEqual([["mine"]]);
   });
 
   test("it exits at the end of its input", () => {
     const adapter = join(import.meta.dirname, "../../adapters/shell/storm.sh");
-    const input = `${JSON.stringify({ conf: {}, context: {}, pidDir: folderWith() })}\nend\n`;
+    const input = `${JSON.stringify({ conf: {}, context: {}, pidDir: scratchFolder() })}\nend\n`;
     const child = spawnSync("bash", ["-c", `source "$0"; ${ECHO}; storm_run_bolt`, adapter], {
       input,
       encoding: "utf8",

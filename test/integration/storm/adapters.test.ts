@@ -1,10 +1,10 @@
 // Our adapters must speak plain multilang to a host that offers nothing more.
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { measure } from "../../../bench/measure.ts";
 import { TRIALS } from "../../../bench/trials.ts";
+import { scratchFolder } from "../../support/scratch-folder.ts";
 import { projectDir } from "../support/tools.ts";
 import { runUntil } from "./run-until.ts";
 
@@ -15,8 +15,7 @@ test("the Python adapter counts words correctly on Storm", async () => {
 });
 
 test("the shell adapter carries a tuple, its replay and its ack on Storm", async () => {
-  const resources = mkdtempSync(join(tmpdir(), "shamal-resources-"));
-  onTestFinished(() => rmSync(resources, { recursive: true }));
+  const resources = scratchFolder();
   cpSync(join(import.meta.dirname, "resources"), resources, { recursive: true });
   cpSync(join(projectDir, "adapters/shell"), resources, { recursive: true });
 
