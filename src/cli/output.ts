@@ -51,13 +51,7 @@ export class Output {
 }
 
 function captureStderr(log: LogSink): void {
-  const logger =
-    (level: LogLevel) =>
-    (...parts: unknown[]) =>
-      log({ level, message: formatArguments(...parts), source: "stderr" });
-  // Deno's console does not write through `process.stderr`.
-  console.warn = logger("warn");
-  console.error = logger("error");
+  console.error = (...parts) => log({ level: "error", message: formatArguments(...parts), source: "stderr" });
   process.stderr.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
     const message = Buffer.from(chunk).toString().trimEnd();
     if (message !== "") log({ level: "warn", message, source: "stderr" });

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { Console } from "node:console";
 import { writeSync } from "node:fs";
 import process from "node:process";
 import { isatty } from "node:tty";
@@ -19,6 +20,8 @@ export class Terminal {
   #isStdoutMidLine = false;
 
   constructor() {
+    // Deno's own console writes past the process's streams, where neither a closed pipe nor a printed line is seen.
+    if ("Deno" in globalThis) Object.assign(console, new Console(process.stdout, process.stderr));
     process.stdout.on("error", () => this.#closed.abort());
     if (this.isInteractive && process.stdout.isTTY) this.#makeWayForStdout();
   }

@@ -40,7 +40,7 @@ function explain({ code, message, pos: [offset] }: YAMLError, text: string): str
   if (code === "RESOURCE_EXHAUSTION") return `it is nested deeper than the limit of ${MAX_DEPTH}.`;
   const [line = ""] = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1);
   const hint = /[^\S \t]/.test(line) ? " The line holds a no-break or other special space: retype its spaces." : "";
-  return `${message}.${hint}`;
+  return `${message}, in ${describe(line.trim())}.${hint}`;
 }
 
 function refuse(message: string, location: Location): never {
