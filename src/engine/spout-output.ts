@@ -40,6 +40,10 @@ export class SpoutCollector implements HostSpoutOutput {
     if (this.#live) this.#task.refuse(id);
   }
 
+  leave(): void {
+    if (this.#live) this.#task.cutOff();
+  }
+
   ready(): Promise<void> {
     return this.#task.ready();
   }

@@ -64,7 +64,7 @@ export class SpoutTask extends Task<HostedSpout> {
   }
 
   get lingerMs(): number {
-    return this.state === "running" && this.#awaitingNext ? NEXT_LINGER_MS : 0;
+    return this.state === "running" && this.#awaitingNext && !this.#deaf ? NEXT_LINGER_MS : 0;
   }
 
   protected get wantsRestart(): boolean {

@@ -36,6 +36,7 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
   #activating = false;
   #activationWaitMs = 0;
   #started = false;
+  #finished = false;
 
   constructor(context: HostContext, options: ConversationOptions) {
     this.#context = context;
@@ -107,7 +108,7 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
     const { command } = message;
     if (command === "emit") this.#emits.plain(message, message.id);
     else if (command === "task_ids") this.#emits.recall(message);
-    else if (command === "finish") this.#out.finish();
+    else if (command === "finish") this.#finish();
     else return false;
     return true;
   }
@@ -153,12 +154,17 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
   }
 
   lost(end: ChildEnd): void {
+    const choseToExit = end.cause.startsWith("exited with code 0") && !end.lastError;
+    if (choseToExit && this.#finished) {
+      this.#out.leave();
+      return;
+    }
     const command = this.#activating ? "activate" : this.#turns.current?.command;
     const blamesActivation = command?.endsWith("activate") && !end.fix;
     const details = [
       ["in hand", command && `the command "${command}"`],
       ["note", blamesActivation ? `if the command itself is the cause, ${NO_ACTIVATION}` : undefined],
-      ["note", end.cause === "exited with code 0" && !end.lastError ? FINISH_INSTEAD : undefined],
+      ["note", choseToExit ? FINISH_INSTEAD : undefined],
     ] as const;
     this.#context.crash(childError({ ...end, started: this.#started }, details));
   }
@@ -186,6 +192,11 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
   /** On Storm an `activate` may take this long, so an earlier `next` could re-enter a healthy async spout. */
   get #probeAfterMs(): number {
     return this.#conversation.watchdog.timeoutSecs * 1000;
+  }
+
+  #finish(): void {
+    this.#finished = true;
+    this.#out.finish();
   }
 
   #batchedTurn(credit: number): void {

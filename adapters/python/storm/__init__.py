@@ -9,6 +9,7 @@ import json
 import os
 import time
 from collections import deque
+from itertools import count
 
 from ._outbox import ITEM_BYTES, Outbox
 from ._task_ids import TaskIds
@@ -16,7 +17,7 @@ from ._wire import HostGone, Wire, encode, quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
     from typing import Any, Callable
 
     Message = dict[str, Any]
@@ -36,6 +37,9 @@ _wire: Wire | None = None
 _outbox: Outbox | None = None
 _host_is_shamal = False
 _finished = False
+# The latest `tuples` message, and the ids and values in it that are still to be read.
+_run: Message = {}
+_run_rest: Iterator[tuple[str, list[Any]]] = iter(())
 
 
 class Tuple:
@@ -180,9 +184,12 @@ def readMsg() -> Any:
 
 
 def readCommand() -> Message:
-    while not pending_commands:
-        _receive()
-    return pending_commands.popleft()
+    while True:
+        for id, values in _run_rest:
+            return {"id": id, "comp": _run["comp"], "stream": _run["stream"], "task": _run["task"], "tuple": values}
+        message = _next_command()
+        if not _open_run(message):
+            return message
 
 
 def readTaskIds() -> list[int]:
@@ -192,13 +199,7 @@ def readTaskIds() -> list[int]:
 
 
 def readTuple() -> Tuple:
-    message = readCommand()
-    if message.get("command") == "tuples":
-        first, *rest = message["tuples"]
-        if rest:
-            pending_commands.appendleft({**message, "id": message["id"] + 1, "tuples": rest})
-        message = {**message, "id": str(message["id"]), "tuple": first}
-    return Tuple(message["id"], message["comp"], message["stream"], message["task"], message["tuple"])
+    return _tuple_of(readCommand())
 
 
 def sendpid(heartbeatdir: str) -> None:
@@ -276,6 +277,24 @@ def _receive() -> None:
         pending_commands.append(message)
 
 
+def _next_command() -> Message:
+    while not pending_commands:
+        _receive()
+    return pending_commands.popleft()
+
+
+def _open_run(message: Message) -> bool:
+    global _run, _run_rest
+    if "tuples" not in message:
+        return False
+    _run, _run_rest = message, zip(map(str, count(message["id"])), message["tuples"])
+    return True
+
+
+def _tuple_of(message: Message) -> Tuple:
+    return Tuple(message["id"], message["comp"], message["stream"], message["task"], message["tuple"])
+
+
 def _emit_plain(tup: Sequence[Any], stream: str | None, link: Any, task: int | None) -> None:
     if MODE is Spout:
         emitSpout(tup, stream, link, task)
@@ -338,11 +357,14 @@ def _report(error: Exception) -> None:
 
 def _process_next(bolt: Bolt | BasicBolt, basic: bool) -> None:
     global ANCHOR_TUPLE
-    message = readCommand()
-    if _outbox is not None and "tuples" in message:
-        _process_run(bolt, basic, message, _outbox)
+    message = _next_command()
+    if _outbox is not None and _open_run(message):
+        run = None
+        while run is not _run:  # A `process` that calls `readTuple` may have opened the next.
+            run = _run
+            _process_run(bolt, basic, _outbox)
         return
-    tup = Tuple(message["id"], message["comp"], message["stream"], message["task"], message["tuple"])
+    tup = _tuple_of(message)
     if tup.is_heartbeat_tuple():
         sync()
     elif not basic:
@@ -357,14 +379,14 @@ def _process_next(bolt: Bolt | BasicBolt, basic: bool) -> None:
             ack(tup)
 
 
-def _process_run(bolt: Bolt | BasicBolt, basic: bool, run: Message, outbox: Outbox) -> None:
+def _process_run(bolt: Bolt | BasicBolt, basic: bool, outbox: Outbox) -> None:
     global ANCHOR_TUPLE
-    component, stream, task, tuples = run["comp"], run["stream"], run["task"], run["tuples"]
+    component, stream, task = _run["comp"], _run["stream"], _run["task"]
     process, add_item, new = bolt.process, outbox.items.append, object.__new__
     outbox.busy = True
     outbox.wake_timer()
     outbox.time_calls_from_now()
-    for id, values in zip(map(str, range(run["id"], run["id"] + len(tuples))), tuples):
+    for id, values in _run_rest:
         # `Tuple.__init__`, written out for speed.
         tup = new(Tuple)
         tup.id = id
@@ -396,7 +418,7 @@ def _fail_with(tup: Tuple, error: Exception) -> None:
 
 
 def _obey_next(spout: Spout) -> None:
-    message = readCommand()
+    message = _next_command()
     command = message["command"]
     if command == "turn" and _outbox is not None:
         _take_turn(spout, message, _outbox)
