@@ -51,6 +51,7 @@ for tool in "$@"; do
     base)
       need python3 command -v python3
       need jq command -v jq
+      need procps command -v ps
       ;;
     linters)
       need shellcheck command -v shellcheck

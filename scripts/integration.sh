@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 usage() {
-  echo "test:integration: $1. Name one or more of: clients deno package storm workloads." >&2
+  echo "test:integration: $1. Name one or more of: chaos clients deno package storm workloads." >&2
   exit 2
 }
 
@@ -16,7 +16,7 @@ while [[ $# -gt 0 && $1 != -* ]]; do
     clients) tools+=(python ruby storm) ;;
     storm | workloads) tools+=(python storm) ;;
     deno) tools+=(deno) ;;
-    package) ;;
+    chaos | package) ;;
     *) usage "unknown area \"$1\"" ;;
   esac
   folders+=("test/integration/$1/")
