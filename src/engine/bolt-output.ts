@@ -1,5 +1,4 @@
 import type { AnyTuple, EmitOptions } from "../topology/component.ts";
-import { weigh } from "../values/admit.ts";
 import type { BoltTask } from "./bolt-task.ts";
 import { EmitError } from "./errors.ts";
 import type { Target } from "./groupings.ts";
@@ -28,9 +27,9 @@ export class BoltCollector implements HostBoltOutput {
 
   emit(values: unknown, options?: EmitOptions & { readonly anchors?: unknown }): readonly number[] {
     const outlet = this.#task.outlets.get(options?.stream, values);
-    const anchors = this.anchor ?? options?.anchors;
-    const usable = anchors instanceof EngineTuple && !anchors.settled ? anchors : this.#unsettledOf(anchors);
-    return this.#emit(outlet, outlet.arrange(values), options?.task, usable);
+    const { anchor } = this;
+    const anchors = anchor !== undefined && !anchor.settled ? anchor : this.#unsettledOf(anchor ?? options?.anchors);
+    return this.#emit(outlet, outlet.arrange(values), options?.task, anchors);
   }
 
   send(values: readonly unknown[], stream: string | undefined, task: number | undefined, anchors: Anchors) {
@@ -61,6 +60,10 @@ export class BoltCollector implements HostBoltOutput {
     return this.#task.ready();
   }
 
+  hold(): void {
+    this.held ??= [];
+  }
+
   release(): void {
     const { held } = this;
     this.held = undefined;
@@ -70,12 +73,13 @@ export class BoltCollector implements HostBoltOutput {
   #emit(outlet: Outlet, emitted: readonly unknown[], directTask: number | undefined, anchors: Anchors) {
     const task = this.#task;
     const values = outlet.admit(emitted);
+    const bytes = outlet.admittedBytes;
     const { targets, taskIds } = outlet.choose(values, directTask);
-    const bytes = weigh(values);
-    for (const target of targets) {
+    for (let index = 0; index < targets.length; index++) {
+      const target = targets[index] as Target;
       const tuple = new EngineTuple(outlet.origin, values, bytes);
-      if (anchors instanceof EngineTuple) tuple.anchorTo(anchors, task.random);
-      else if (anchors !== undefined) tuple.anchorToAll(anchors, task.random);
+      if (Array.isArray(anchors)) tuple.anchorToAll(anchors, task.random);
+      else if (anchors !== undefined) tuple.anchorTo(anchors as EngineTuple, task.random);
       if (this.held === undefined) task.deliver(target, tuple);
       else this.held.push([target, tuple]);
     }
@@ -86,6 +90,7 @@ export class BoltCollector implements HostBoltOutput {
 
   #unsettledOf(anchors: unknown): Anchors {
     if (anchors === undefined || anchors === null) return undefined;
+    if (anchors instanceof EngineTuple && !anchors.settled) return anchors;
     const tuples = [anchors].flat().map((anchor) => asTuple(anchor, "an anchor"));
     const settled = tuples.find((tuple) => tuple.settled && !tuple.isTick);
     if (!settled) return tuples;

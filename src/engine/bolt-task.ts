@@ -107,12 +107,12 @@ export class BoltTask extends Task<HostedBolt> {
       this.#execute(new EngineTuple(TICK_ORIGIN, [this.#tickSecs], 0));
     }
     let taken = 0;
-    for (; taken < quantum && this.#mayTake; taken++) {
+    for (; taken < quantum && this.#mayTake(); taken++) {
       this.counters.executed++;
       this.#execute(this.inbox.shift());
     }
     if (taken > 0) this.inbox.consumed(taken, this.scheduler.now());
-    if (this.#mayTake) this.wake();
+    if (this.#mayTake()) this.wake();
     return taken;
   }
 
@@ -134,7 +134,7 @@ export class BoltTask extends Task<HostedBolt> {
     return bolt.cleanup?.(this.#unanchoredOut);
   }
 
-  get #mayTake(): boolean {
+  #mayTake(): boolean {
     const open = this.#accepting && this.blockedBy === 0 && this.#calls < this.#code.concurrency;
     return open && this.inbox.size > 0 && this.state === "running";
   }
@@ -143,7 +143,7 @@ export class BoltTask extends Task<HostedBolt> {
     const bolt = this.instance as HostedBolt;
     const out = this.#sharedOut;
     if (this.#autoAck) out.anchor = tuple;
-    if (this.#orderedCalls.size > 0) out.held = [];
+    if (this.#orderedCalls.size > 0) out.hold();
     let result: unknown;
     try {
       result = tuple.isTick && bolt.tick ? bolt.tick(out) : bolt.execute(tuple as Tuple, out);

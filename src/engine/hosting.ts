@@ -47,6 +47,9 @@ export interface HostBoltOutput extends BoltOutput, HostOutput {
   settle(tuple: EngineTuple, verdict: Verdict): void;
   /** Gives a verdict to untracked tuples that the bolt no longer keeps. */
   settleForgotten(count: number, verdict: Verdict): void;
+  /** Keeps emits from their receivers until `release`. */
+  hold(): void;
+  release(): void;
   /** While false, only ticks are delivered. */
   accept(accepting: boolean): void;
 }

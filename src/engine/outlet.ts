@@ -1,6 +1,6 @@
 import { DEFAULT_STREAM } from "../topology/spec.ts";
 import { suggest } from "../topology/suggest.ts";
-import { admit, sourceOf } from "../values/admit.ts";
+import { admit, sourceOf, weigh, weighScalars } from "../values/admit.ts";
 import { preview } from "../values/json-encode.ts";
 import type { Values } from "../values/value.ts";
 import { EmitError, plural } from "./errors.ts";
@@ -13,6 +13,8 @@ const NOBODY = choiceOf([]);
 /** One stream of one task: checks what is emitted on it, and picks the receivers. */
 export class Outlet {
   readonly origin: Origin;
+  /** The weight of the values that `admit` last returned. */
+  admittedBytes = 0;
   readonly #maxDepth: number;
   readonly #choosers: Chooser[] = [];
   readonly #directChoices = new Map<number, Choice>();
@@ -31,25 +33,40 @@ export class Outlet {
   /** What a native component emitted, as an array of our own: the caller is free to reuse theirs. */
   arrange(emitted: unknown): readonly unknown[] {
     if (Array.isArray(emitted)) return sourceOf(emitted) === undefined ? emitted.slice() : emitted;
+    const { fields } = this.origin;
+    const values = new Array(fields.length);
+    let count = 0;
+    for (const key in emitted as object) {
+      if (key !== fields[count]) return this.#arrangeByName(emitted);
+      values[count++] = (emitted as Record<string, unknown>)[key];
+    }
+    return count === fields.length && count > 0 ? values : this.#arrangeByName(emitted);
+  }
+
+  #arrangeByName(emitted: unknown): readonly unknown[] {
     const { fields, stream } = this.origin;
     if (typeof emitted !== "object" || emitted === null) {
       throw new EmitError(`emit takes an object with the fields [${fields.join(", ")}], or an array, not ${emitted}`);
     }
-    const values = new Array(fields.length);
-    let count = 0;
-    for (const key in emitted) {
-      const index = fields[count] === key ? count : fields.indexOf(key);
-      if (index === -1) throw new EmitError(`stream "${stream}" has no field "${key}". ${suggest(key, fields)}`);
-      values[index] = (emitted as Record<string, unknown>)[key];
-      count++;
-    }
-    if (count === fields.length) return values;
-    const given = Object.keys(emitted).join(", ");
-    throw new EmitError(`emitted the fields [${given}], but stream "${stream}" declares [${fields.join(", ")}]`);
+    const keys = Object.keys(emitted);
+    const unknown = keys.find((key) => !fields.includes(key));
+    if (unknown !== undefined)
+      throw new EmitError(`stream "${stream}" has no field "${unknown}". ${suggest(unknown, fields)}`);
+    if (keys.length === fields.length) return fields.map((name) => (emitted as Record<string, unknown>)[name]);
+    throw new EmitError(
+      `emitted the fields [${keys.join(", ")}], but stream "${stream}" declares [${fields.join(", ")}]`,
+    );
   }
 
   admit(emitted: readonly unknown[]): Values {
+    this.admittedBytes = weighScalars(emitted);
+    const simple = this.admittedBytes > 0 && emitted.length === this.origin.fields.length;
+    return simple ? (emitted as Values) : this.#admitWithCare(emitted);
+  }
+
+  #admitWithCare(emitted: readonly unknown[]): Values {
     const values = admit(emitted, this.#maxDepth);
+    this.admittedBytes = weigh(values);
     const { fields, stream } = this.origin;
     if (values.length === fields.length) return values;
     throw new EmitError(
@@ -60,8 +77,11 @@ export class Outlet {
 
   choose(values: Values, directTask: number | undefined): Choice {
     if (directTask !== undefined || this.#directChoices.size > 0) return this.#chooseDirect(directTask);
+    return this.#choosers.length === 1 ? (this.#choosers[0] as Chooser)(values) : this.#chooseAmongAll(values);
+  }
+
+  #chooseAmongAll(values: Values): Choice {
     const choosers = this.#choosers;
-    if (choosers.length === 1) return (choosers[0] as Chooser)(values);
     if (choosers.length === 0) return NOBODY;
     const targets = [];
     const taskIds = [];

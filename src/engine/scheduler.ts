@@ -2,7 +2,9 @@ import type { Clock } from "./clock.ts";
 import { Queue } from "./queue.ts";
 
 const SLICE_MS = 1;
-const MAX_QUANTUM = 512;
+/** Short, so that a step's output is still in the processor's cache when the next task takes it. */
+const STEP_MS = 0.1;
+const MAX_QUANTUM = 4096;
 
 export interface Runnable {
   /** Does up to `quantum` units of work, and returns how many it did. */
@@ -73,7 +75,7 @@ export class Scheduler {
     const now = this.#clock.now();
     const tookMs = now - this.#stepStartMs;
     this.#stepStartMs = now;
-    if (tookMs > SLICE_MS) slot.quantum = Math.max(1, Math.floor((done * SLICE_MS) / tookMs));
-    else if (done >= slot.quantum && tookMs < SLICE_MS / 4) slot.quantum = Math.min(2 * slot.quantum, MAX_QUANTUM);
+    if (tookMs > STEP_MS) slot.quantum = Math.max(1, Math.floor((done * STEP_MS) / tookMs));
+    else if (done >= slot.quantum && tookMs < STEP_MS / 2) slot.quantum = Math.min(2 * slot.quantum, MAX_QUANTUM);
   }
 }

@@ -22,26 +22,26 @@ export class SpoutCollector implements HostSpoutOutput {
     return this.#task.overloaded;
   }
 
-  get #live(): boolean {
+  #isLive(): boolean {
     return this.#generation === this.#task.generation;
   }
 
   emit(values: unknown, options?: EmitOptions & { readonly id?: unknown }): readonly number[] {
-    if (!this.#live) return NO_TASKS;
+    if (!this.#isLive()) return NO_TASKS;
     const outlet = this.#task.outlets.get(options?.stream, values);
     return this.#task.emit(outlet, outlet.arrange(values), options?.task, options?.id);
   }
 
   send(values: readonly unknown[], stream: string | undefined, task: number | undefined, id: unknown) {
-    return this.#live ? this.#task.emit(this.#task.outlets.get(stream, values), values, task, id) : NO_TASKS;
+    return this.#isLive() ? this.#task.emit(this.#task.outlets.get(stream, values), values, task, id) : NO_TASKS;
   }
 
   refuse(id: unknown): void {
-    if (this.#live) this.#task.refuse(id);
+    if (this.#isLive()) this.#task.refuse(id);
   }
 
   leave(): void {
-    if (this.#live) this.#task.cutOff();
+    if (this.#isLive()) this.#task.cutOff();
   }
 
   ready(): Promise<void> {
@@ -49,6 +49,6 @@ export class SpoutCollector implements HostSpoutOutput {
   }
 
   finish(): void {
-    if (this.#live) this.#task.finish();
+    if (this.#isLive()) this.#task.finish();
   }
 }

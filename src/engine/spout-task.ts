@@ -1,4 +1,3 @@
-import { weigh } from "../values/admit.ts";
 import type { Cancel } from "./clock.ts";
 import type { HostContext, HostedSpout, HostedSpoutCode } from "./hosting.ts";
 import { Ledger, type Tree } from "./ledger.ts";
@@ -102,9 +101,9 @@ export class SpoutTask extends Task<HostedSpout> {
 
   emit(outlet: Outlet, emitted: readonly unknown[], directTask: number | undefined, id: unknown): readonly number[] {
     const values = outlet.admit(emitted);
+    const bytes = outlet.admittedBytes;
     const { targets, taskIds } = outlet.choose(values, directTask);
     const tree = id === undefined || id === null ? undefined : this.#openTree(id);
-    const bytes = weigh(values);
     for (const { receiver } of targets) {
       const tuple = new EngineTuple(outlet.origin, values, bytes);
       if (tree && this.#tracking) tuple.plant(tree, this.random);
@@ -201,7 +200,7 @@ export class SpoutTask extends Task<HostedSpout> {
     });
   }
 
-  get #mayPull(): boolean {
+  #mayPull(): boolean {
     const free = this.#active && !this.finished && !this.#awaitingNext && this.#cancelPause === undefined;
     return free && this.blockedBy === 0 && this.ledger.pending + this.#awaitedVerdicts < this.#maxPending;
   }
@@ -209,7 +208,7 @@ export class SpoutTask extends Task<HostedSpout> {
   #pull(quantum: number): number {
     const spout = this.instance as HostedSpout;
     let calls = 0;
-    for (; calls < quantum && this.#mayPull; calls++) {
+    for (; calls < quantum && this.#mayPull(); calls++) {
       const before = this.counters.emitted;
       const result = spout.next(this.#out);
       if (isPromise(result)) this.#awaitNext(result, before);

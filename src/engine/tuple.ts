@@ -24,21 +24,28 @@ interface Link {
 
 /** One delivery of an emit. It is its own first link, so a tuple in a single tree is a single object. */
 export class EngineTuple implements AnyTuple, Link {
-  root: Root | undefined = undefined;
-  high = 0;
-  low = 0;
-  next: Link | undefined = undefined;
-  settled = false;
+  // Only declared: V8 would otherwise store each field twice, in a call that it does not inline.
+  declare root: Root | undefined;
+  declare high: number;
+  declare low: number;
+  declare next: Link | undefined;
+  declare settled: boolean;
   /** Free for a layer above the engine, and inherited through anchors. */
-  context: unknown = undefined;
-  readonly origin: Origin;
-  readonly values: Values;
-  readonly bytes: number;
+  declare context: unknown;
+  declare readonly origin: Origin;
+  declare readonly values: Values;
+  declare readonly bytes: number;
 
   constructor(origin: Origin, values: Values, bytes: number) {
     this.origin = origin;
     this.values = values;
     this.bytes = bytes;
+    this.root = undefined;
+    this.high = 0;
+    this.low = 0;
+    this.next = undefined;
+    this.settled = false;
+    this.context = undefined;
   }
 
   get component(): string {

@@ -39,6 +39,18 @@ export function toPlain(exact: Exact): Value {
   return Object.freeze(Object.defineProperty(plain, SOURCE, { value: exact }));
 }
 
+/** What `weigh` gives for values that `admit` would pass as they are, in one quick pass; 0 if any needs a closer look. */
+export function weighScalars(values: readonly unknown[]): number {
+  let bytes = 16;
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
+    if (typeof value === "string") bytes += 16 + value.length;
+    else if (typeof value === "number" ? survivesJson(value) : typeof value === "boolean" || value === null) bytes += 8;
+    else return 0;
+  }
+  return bytes;
+}
+
 /** Roughly the bytes that a value keeps alive, for the limits on queues. */
 export function weigh(value: Value): number {
   if (typeof value === "string") return 16 + value.length;

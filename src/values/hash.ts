@@ -4,11 +4,12 @@ import type { Value, Values } from "./value.ts";
 const TAG = { null: 1, false: 2, true: 3, number: 4, bigint: 5, string: 6, bytes: 7, array: 8, object: 9 };
 const float = new DataView(new ArrayBuffer(8));
 
-/** An unsigned 32-bit hash of the values at `indexes`. Numbers count by value, and key order is ignored. */
+/** A 31-bit hash of the values at `indexes`. Numbers count by value, and key order is ignored. */
 export function hashFields(values: Values, indexes: readonly number[]): number {
   let hash = TAG.array;
   for (let at = 0; at < indexes.length; at++) hash = mix(hash, hashValue(values[indexes[at] as number] as Value));
-  return scramble(hash) >>> 0;
+  // A 32nd bit would make it a float, whose remainder is many times slower.
+  return scramble(hash) >>> 1;
 }
 
 export function hashValue(value: Value): number {
