@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { describeError } from "../engine/errors.ts";
 import { runBlueprint } from "../local/run-blueprint.ts";
 import type { LogLevel } from "../topology/component.ts";
@@ -17,6 +18,8 @@ export interface RunFlags extends LoadFlags {
 
 /** `shamal run`. Returns the exit status. */
 export async function runCommand(file: string, flags: RunFlags, output: Output): Promise<number> {
+  // Tuples in flight live just long enough to grow old, and by default V8 lets those fill four times the live heap.
+  setFlagsFromString("--heap-growing-percent=50");
   const log = output.openLog(flags.logLevel);
   const failure = uncaughtErrors();
   const loaded = await loadAndReport(file, flags, failure, output);

@@ -46,7 +46,7 @@ export class Child {
   }
 
   write(data: string | Uint8Array): void {
-    if (this.#piped.stdin.writable) this.#piped.stdin.write(data);
+    if (this.#piped.stdin.writable) this.#piped.write(data);
   }
 
   pauseOutput(): void {

@@ -7,6 +7,7 @@ import type { Settings } from "../topology/settings.ts";
 import { shorten } from "../values/json-encode.ts";
 import { Child } from "./child.ts";
 import type { ChildEnd } from "./child-error.ts";
+import { Coalescer } from "./coalescer.ts";
 import { inspectLaunch, type Trouble } from "./diagnosis.ts";
 import { type FrameReader, type FrameWriter, isMessage, type Message, ProtocolError } from "./frames.ts";
 import type { Introduction } from "./handshake.ts";
@@ -17,6 +18,7 @@ import { Mistakes, showField } from "./mistakes.ts";
 import { MsgpackFrameReader } from "./msgpack-reader.ts";
 import type { Nursery } from "./nursery.ts";
 import { PrintedOutput } from "./printed-output.ts";
+import { Vigil } from "./vigil.ts";
 import { PULSE_MS, Watchdog } from "./watchdog.ts";
 import { BatchWriter, JsonWriter, MsgpackWriter } from "./writers.ts";
 
@@ -34,6 +36,8 @@ export interface ConversationOptions {
 
 /** The side of a conversation that differs between a bolt and a spout. */
 export interface Role {
+  /** How many tuples or commands the child has yet to work through. */
+  readonly backlog: number;
   /** The handshake is done. */
   greeted(): void;
   /** Takes a message, unless it is not one of this role's. */
@@ -56,6 +60,8 @@ export interface Role {
 export class Conversation {
   writer: FrameWriter;
   batched = false;
+  /** Whether the child has waited for a reply since the last pulse. */
+  asking = false;
   /** Set by `error`; a role clears it when the child shows that it has carried on. */
   lastError: string | undefined;
   readonly mistakes: Mistakes;
@@ -66,6 +72,8 @@ export class Conversation {
   readonly #printed: PrintedOutput;
   readonly #stderr = new LineSplitter((line) => this.#printed.line("stderr", line));
   readonly #offered: readonly string[];
+  readonly #naps: Coalescer;
+  readonly #vigil: Vigil;
   #child: Child | undefined;
   #finished: Promise<void> = Promise.resolve();
   #cancelPulse: Cancel | undefined;
@@ -83,6 +91,11 @@ export class Conversation {
     this.mistakes = new Mistakes(settings["shamal.strict"], log, options.abort);
     this.watchdog = new Watchdog(settings);
     this.#printed = new PrintedOutput(log, clock);
+    this.#naps = new Coalescer(clock, {
+      close: () => this.#child?.pauseOutput(),
+      open: () => this.#paused || this.#child?.resumeOutput(),
+    });
+    this.#vigil = new Vigil(clock);
     const msgpack = usesMsgpack(launch, settings);
     const sink = { message: (message: Message) => this.#frame(message), stray: (text: string) => this.#stray(text) };
     const limits = {
@@ -174,6 +187,8 @@ export class Conversation {
       this.#reader.push(chunk);
       this.#role.listened();
       this.flush();
+      this.#naps.update(this.batched || this.asking ? 0 : this.#role.backlog);
+      if (this.asking && this.#role.backlog > 1) this.#vigil.renew();
     } catch (error) {
       if (!(error instanceof ProtocolError)) throw error;
       this.dismiss({ cause: error.message });
@@ -252,6 +267,7 @@ export class Conversation {
   }
 
   #pulse(): void {
+    this.asking = false;
     if (++this.#pulses % 4 === 0) this.#printed.reportDropped();
     if (this.#closing || this.#trouble || this.#paused) return;
     if (this.#greeted) this.#role.pulse();

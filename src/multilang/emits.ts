@@ -42,6 +42,7 @@ export class Emits {
     const taskIds = this.#send(tuple, stream, direct ? task : undefined, link);
     if (direct || message.need_task_ids === false) return;
     this.#conversation.writer.taskIds(taskIds);
+    this.#conversation.asking = true;
     this.#unreadReplies = this.#conversation.unwritten === 0 ? 0 : this.#unreadReplies + 1;
     if (this.#unreadReplies > MAX_UNREAD_REPLIES) {
       throw new ProtocolError(

@@ -15,6 +15,9 @@ import {
 } from "./frames.ts";
 
 const NAMES_A_MESSAGE = /["'](command|pid)["']/;
+/** Half of all that a plain bolt sends. `JSON.parse` would also intern each id, which costs more than the rest. */
+const ACK_FRAME = /\{"command": ?"ack", ?"id": ?"(\d+)"\}\nend\n/y;
+const END_LINE = "\nend\n";
 
 /**
  * Reads JSON frames, each ended by a line `end`, out of a stream that the child's own prints also go to.
@@ -40,11 +43,15 @@ export class JsonFrameReader implements FrameReader {
     const text = this.#decoder.write(chunk);
     let start = 0;
     for (let end = text.indexOf("\n"); end !== -1; end = text.indexOf("\n", start)) {
-      const line = this.#partialLine + text.slice(start, end);
-      this.#partialLine = "";
-      this.#partialHasBrace = false;
-      start = end + 1;
-      this.#line(line);
+      if (this.#takeWholeFrame(text, start, end)) {
+        start = end + END_LINE.length;
+      } else {
+        const line = this.#partialLine + text.slice(start, end);
+        this.#partialLine = "";
+        this.#partialHasBrace = false;
+        start = end + 1;
+        this.#line(line);
+      }
     }
     if (start < text.length) this.#keepPartial(text.slice(start));
   }
@@ -52,6 +59,18 @@ export class JsonFrameReader implements FrameReader {
   end(): void {
     for (const text of [this.#candidate, this.#block, this.#partialLine + this.#decoder.end()]) this.#stray(text);
     this.#candidate = this.#block = this.#partialLine = "";
+  }
+
+  /** The usual case, in short: one line of JSON and its `end`, with nothing gathered before it. */
+  #takeWholeFrame(text: string, start: number, end: number): boolean {
+    const alone = this.#partialLine === "" && this.#block === "" && this.#candidate === "";
+    if (!alone || text[start] !== "{" || !text.startsWith(END_LINE, end)) return false;
+    this.#checkSize(end - start);
+    ACK_FRAME.lastIndex = start;
+    const ack = ACK_FRAME.exec(text);
+    if (ack) this.#sink.message({ command: "ack", id: ack[1] });
+    else this.#takeFrame(text.slice(start, end));
+    return true;
   }
 
   #keepPartial(text: string): void {
@@ -102,6 +121,10 @@ export class JsonFrameReader implements FrameReader {
     if (this.#candidate !== "") this.#shelveBlock();
     const text = this.#block || this.#candidate;
     this.#block = this.#candidate = "";
+    this.#takeFrame(text);
+  }
+
+  #takeFrame(text: string): void {
     const whole = this.#parse(text);
     if (whole instanceof Error) this.#salvage(text, whole);
     else this.#sink.message(whole);

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { type ChildProcess, execFile, type SpawnOptions, spawn } from "node:child_process";
-import { closeSync, constants, openSync, unlinkSync } from "node:fs";
+import { closeSync, constants, openSync, unlinkSync, writeSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
 import { join } from "node:path";
 import process from "node:process";
@@ -12,6 +12,8 @@ export interface Piped {
   readonly stdin: Writable;
   readonly stdout: Readable;
   readonly stderr: Readable;
+  /** Writes to `stdin`, by the shortest way. */
+  write(data: string | Uint8Array): void;
 }
 
 /** Each chunk is valid only during the call. */
@@ -40,10 +42,11 @@ export async function preparePipes(folder: string): Promise<SpawnOnPipes> {
     const [input, output, errors] = paths.map(openFifo) as [Fifo, Fifo, Fifo];
     const childEnds = [input.read, output.write, errors.write];
     const stdin = new Socket({ fd: input.write, readable: false });
+    const write = (data: string | Uint8Array) => writeThrough(stdin, input.write, data);
     const stdout = readerOf(output.read, listener.stdout);
     const stderr = readerOf(errors.read, listener.stderr);
     try {
-      return { process: spawn(file, args, { ...options, stdio: childEnds }), stdin, stdout, stderr };
+      return { process: spawn(file, args, { ...options, stdio: childEnds }), stdin, stdout, stderr, write };
     } catch (error) {
       for (const stream of [stdin, stdout, stderr]) stream.destroy();
       throw error;
@@ -57,7 +60,8 @@ const spawnOnRuntimePipes: SpawnOnPipes = (file, args, options, listener) => {
   const child = spawn(file, args, { ...options, stdio: "pipe" });
   child.stdout?.on("data", listener.stdout);
   child.stderr?.on("data", listener.stderr);
-  return { process: child, stdin: child.stdin, stdout: child.stdout, stderr: child.stderr };
+  const { stdin, stdout, stderr } = child;
+  return { process: child, stdin, stdout, stderr, write: (data) => void stdin.write(data) };
 };
 
 interface Fifo {
@@ -71,6 +75,22 @@ function openFifo(path: string): Fifo {
   const write = openSync(path, constants.O_WRONLY);
   unlinkSync(path);
   return { read, write };
+}
+
+/** The system writes this many bytes to a pipe whole or not at all. A UTF-16 unit takes up to three. */
+const ATOMIC_LENGTH = Math.floor(512 / 3);
+
+/** A child waits for each short reply, and the stream machinery would be a good part of that wait. */
+function writeThrough(stdin: Socket, fd: number, data: string | Uint8Array): void {
+  if (typeof data === "string" && data.length <= ATOMIC_LENGTH && stdin.writableLength === 0) {
+    try {
+      writeSync(fd, data);
+      return;
+    } catch {
+      // The pipe is full or broken, and the stream deals with both.
+    }
+  }
+  stdin.write(data);
 }
 
 const READ_BUFFER = Buffer.allocUnsafe(64 * 1024);

@@ -24,6 +24,10 @@ export class ReadWindow {
     this.#pace = new Pace(maxUnread);
   }
 
+  get unread(): number {
+    return this.#unreadSizes.size;
+  }
+
   get full(): boolean {
     return this.#unreadSizes.size >= this.#pace.limit || this.#unreadBytes >= MAX_UNREAD_BYTES;
   }

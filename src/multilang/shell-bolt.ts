@@ -6,6 +6,7 @@ import type { AnyTuple } from "../topology/component.ts";
 import { handleBoltCrash, type InHand } from "./bolt-crash.ts";
 import { BoltFeed } from "./bolt-feed.ts";
 import type { ChildEnd } from "./child-error.ts";
+import { Coalescer } from "./coalescer.ts";
 import { Conversation, type ConversationOptions, type Role } from "./conversation.ts";
 import type { Trouble } from "./diagnosis.ts";
 import { Emits, type EmitTarget } from "./emits.ts";
@@ -29,6 +30,8 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   readonly #suspects: Suspects;
   readonly #conversation: Conversation;
   readonly #emits: Emits;
+  /** A child that waits for replies must be read at once, so its emits gather here instead of in its pipe. */
+  readonly #gathered: Coalescer;
   #out!: HostBoltOutput;
   #feed!: BoltFeed;
   #onStarted: (() => void) | undefined;
@@ -42,6 +45,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     this.#suspects = suspects;
     this.#conversation = new Conversation(options, this);
     this.#emits = new Emits(this.#conversation, this);
+    this.#gathered = new Coalescer(context.clock, { close: () => this.#out.hold(), open: () => this.#out.release() });
   }
 
   /** Resolves at the first answered heartbeat, which follows the child's own initialization. */
@@ -87,6 +91,10 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     if (!crashed) this.#feed.close(false);
   }
 
+  get backlog(): number {
+    return this.#feed.window.unread;
+  }
+
   greeted(): void {
     this.#feed.heartbeat();
   }
@@ -122,6 +130,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
 
   listened(): void {
     this.#feed.window.update(this.#context.now());
+    this.#gathered.update(this.#conversation.asking ? this.backlog : 0);
     this.#regulate();
     if (this.#out.overloaded) this.#conversation.pauseUntil(this.#out.ready());
   }
@@ -137,6 +146,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   }
 
   lost(end: ChildEnd): void {
+    this.#gathered.open();
     const inHand = this.#inHand();
     // One that never left the host has done nothing, but the engine has no way to take it back.
     if (this.#trial && !this.#trial.sent) this.#out.settle(this.#trial.tuple, "faulted");

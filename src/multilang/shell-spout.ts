@@ -87,16 +87,20 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
 
   flush(): void {
     // During a turn they wait, to go with the next one: the child would not read them any sooner.
-    if (this.#hasVerdicts && this.#turns.idle) this.#batchedTurn(0);
+    if (this.#hasVerdicts() && this.#turns.idle) this.#batchedTurn(0);
     this.#conversation.flush();
   }
 
   caughtUp(): boolean {
-    return this.#turns.idle && !this.#hasVerdicts;
+    return this.#turns.idle && !this.#hasVerdicts();
   }
 
   close(): Promise<void> {
     return this.#conversation.close();
+  }
+
+  get backlog(): number {
+    return this.#turns.unanswered;
   }
 
   greeted(): void {
@@ -129,7 +133,7 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
 
   listened(): void {
     this.#turns.advance();
-    if (this.#hasVerdicts && this.#turns.idle) this.#context.clock.defer(() => this.flush());
+    if (this.#hasVerdicts() && this.#turns.idle) this.#context.clock.defer(() => this.flush());
     if (this.#out.overloaded) this.#conversation.pauseUntil(this.#out.ready());
   }
 
@@ -185,7 +189,7 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
     return messageId === undefined || messageId === null ? "The emit was dropped" : "The tuple has failed";
   }
 
-  get #hasVerdicts(): boolean {
+  #hasVerdicts(): boolean {
     return this.#acks.length + this.#fails.length > 0;
   }
 

@@ -24,6 +24,10 @@ export class SpoutTurns {
     return this.#unanswered.peek();
   }
 
+  get unanswered(): number {
+    return this.#unanswered.size;
+  }
+
   get idle(): boolean {
     return this.#answered === this.#added;
   }

@@ -26,7 +26,7 @@ export class JsonWriter implements FrameWriter {
   }
 
   taskIds(taskIds: readonly number[]): void {
-    this.#text += `[${taskIds}]${END}`;
+    this.#text += `[${taskIds.length === 1 ? taskIds[0] : taskIds}]${END}`;
   }
 
   take(): string | undefined {
