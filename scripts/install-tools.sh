@@ -3,7 +3,8 @@
 # Usage: scripts/install-tools.sh TOOL...    (tools: base linters python ruby storm deno)
 set -euo pipefail
 cd "$(dirname "$0")/.."
-tools=$PWD/.tools
+mkdir -p .tools
+tools=$(cd .tools && pwd -P)
 
 # need PACKAGE COMMAND...: installs a Debian package unless the command already succeeds.
 need() {
