@@ -6,6 +6,8 @@ import type { Settings } from "../topology/settings.ts";
 import type { ShellSpec } from "../topology/spec.ts";
 
 const ADAPTERS = fileURLToPath(new URL("../../adapters/", import.meta.url));
+const RUBY_FALLBACK = join(ADAPTERS, "ruby", "fallback");
+const NODE_FALLBACK = join(ADAPTERS, "javascript", "fallback", "preload.cjs");
 
 /** Everything that decides how a child is started. */
 export interface Launch {
@@ -23,7 +25,23 @@ export function launchOf(shell: ShellSpec, resources: string, settings: Settings
   const missingBin = activeBin && !inherited.PATH?.split(delimiter).includes(activeBin) ? activeBin : undefined;
   env.PATH = searchPath(missingBin, inherited.PATH, shell.env.PATH, join(ADAPTERS, "shell"));
   env.PYTHONPATH = searchPath(env.PYTHONPATH, join(ADAPTERS, "python", "fallback"));
-  return { command: shell.command, cwd: resolve(resources, shell.cwd ?? "."), env };
+  const cwd = resolve(resources, shell.cwd ?? ".");
+  return { command: shell.command, cwd, env: { ...env, ...rubyFallback(env), ...nodeFallback(env) } };
+}
+
+/** No search path applies to `require "./storm"`, so a file that Ruby loads first supplies it. */
+function rubyFallback({ RUBYOPT, RUBYLIB }: Launch["env"]): Launch["env"] {
+  if (!/\s/.test(RUBY_FALLBACK)) return { RUBYOPT: options(RUBYOPT, `-r${join(RUBY_FALLBACK, "shamal_fallback")}`) };
+  // RUBYOPT has no quoting. This way is second best, since it breaks if a wrapper script replaces RUBYLIB.
+  return { RUBYOPT: options(RUBYOPT, "-rshamal_fallback"), RUBYLIB: searchPath(RUBYLIB, RUBY_FALLBACK) };
+}
+
+function nodeFallback({ NODE_OPTIONS }: Launch["env"]): Launch["env"] {
+  return { NODE_OPTIONS: options(NODE_OPTIONS, `--require "${NODE_FALLBACK.replace(/["\\]/g, "\\$&")}"`) };
+}
+
+function options(own: string | undefined, ours: string): string {
+  return own ? `${own} ${ours}` : ours;
 }
 
 /** The file that the command names: the first executable one on the child's PATH, else the first that exists. */

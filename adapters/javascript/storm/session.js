@@ -1,0 +1,156 @@
+// This process's conversation with its host. It keeps all state out of the user's objects.
+"use strict";
+
+const { writeFileSync } = require("node:fs");
+const { join } = require("node:path");
+const { inspect } = require("node:util");
+const { Batch } = require("./batch.js");
+const { decode } = require("./decode.js");
+const { encode } = require("./encode.js");
+const { Plain } = require("./plain.js");
+const { Receipts } = require("./receipts.js");
+const { claimOutput, readFrames } = require("./wire.js");
+
+/** @import { Component, Conf, Context } from "./index.js" */
+
+/**
+ * @typedef {object} Emit
+ * @property {string} values As JSON.
+ * @property {readonly string[]} [anchors] A bolt's.
+ * @property {string} [id] A spout's, as JSON.
+ * @property {string} [stream]
+ * @property {number} [task]
+ *
+ * @typedef {{ conf: Conf, context: Context, pidDir: string, shamal?: { capabilities: string[] } }} Handshake
+ */
+
+const ACCEPTANCE = { version: 1, capabilities: ["batch"] };
+/** After the end of input, the time that work in progress has, if timers or sockets keep the process alive. */
+const LINGER_MS = 1000;
+
+class Session {
+  #plain = new Plain();
+  /** @type {Plain | Batch} */
+  dialect = this.#plain;
+  receipts = new Receipts();
+  emits = 0;
+  finished = false;
+  #hostIsShamal = false;
+  #greet = () => {};
+  /** @type {unknown[]} */
+  #commands = [];
+  #onCommand = () => {};
+
+  /**
+   * Talks to the host until it leaves. `obey` is given one command at a time.
+   * @template Command
+   * @param {Component} component @param {(command: Command) => unknown} obey
+   */
+  serve(component, obey) {
+    claimOutput();
+    process.on("uncaughtExceptionMonitor", (error) => this.report(error));
+    process.on("exit", () => {
+      this.#greet();
+      this.dialect.flush();
+    });
+    readFrames(
+      (frame) => this.#receive(decode(frame)),
+      () => setTimeout(() => process.exit(), LINGER_MS).unref(),
+    );
+    this.#converse(component, /** @type {(command: unknown) => unknown} */ (obey)).catch((error) => {
+      this.report(error);
+      process.exit(1);
+    });
+  }
+
+  /** @param {Emit} emit @param {(taskIds: number[]) => void} [callback] */
+  emit(emit, callback) {
+    const receipt = callback && this.receipts.prepare(callback);
+    this.dialect.emit(emit, receipt?.taskIds ? undefined : receipt);
+    this.emits++;
+    if (receipt) this.receipts.add(receipt);
+  }
+
+  /** @param {object} message */
+  tell(message) {
+    this.dialect.tell(encode(message));
+  }
+
+  finish() {
+    if (this.#hostIsShamal && !this.finished) this.tell({ command: "finish" });
+    this.finished = true;
+  }
+
+  /** @param {unknown} reason */
+  abort(reason) {
+    this.tell({ command: this.#hostIsShamal ? "abort" : "error", msg: describe(reason) });
+  }
+
+  /** @param {unknown} error */
+  report(error) {
+    this.tell({ command: "error", msg: describe(error) });
+  }
+
+  /** @param {Component} component @param {(command: unknown) => unknown} obey */
+  async #converse(component, obey) {
+    await this.#arrival();
+    await this.#shakeHands(component, /** @type {Handshake} */ (this.#commands.shift()));
+    for (;;) {
+      await this.#arrival();
+      for (const command of this.#commands.splice(0)) {
+        const busy = obey(command);
+        if (busy) await busy;
+      }
+      if (this.dialect instanceof Batch) this.dialect.flushSoon();
+    }
+  }
+
+  /** @returns {Promise<void> | undefined} */
+  #arrival() {
+    if (this.#commands.length > 0) return undefined;
+    return new Promise((resolve) => {
+      this.#onCommand = resolve;
+    });
+  }
+
+  /** @param {Component} component @param {Handshake} handshake */
+  async #shakeHands(component, { conf, context, pidDir, shamal }) {
+    const batched = shamal?.capabilities.includes("batch");
+    this.#hostIsShamal = shamal !== undefined;
+    writeFileSync(join(pidDir, String(process.pid)), "");
+    this.#greet = () => this.#plain.greet(encode({ pid: process.pid, shamal: batched ? ACCEPTANCE : undefined }));
+    // Storm's timeout starts at the pid, so there it follows `initialize`. Shamal has a timeout for starting.
+    if (this.#hostIsShamal) this.#greet();
+    if (batched) this.dialect = new Batch();
+    await new Promise((done, reject) => {
+      Promise.resolve(component.initialize(conf, context, () => done(undefined))).catch(reject);
+    });
+    this.#greet();
+  }
+
+  /** @param {unknown} received */
+  #receive(received) {
+    const message = /** @type {number[] | { command?: string, tasks: number[][] }} */ (received);
+    if (Array.isArray(message)) {
+      this.#plain.takeRoutes([message]);
+      this.receipts.deliver();
+    } else if (message.command === "task_ids") {
+      this.dialect.takeRoutes(message.tasks);
+      this.receipts.deliver();
+    } else {
+      this.#commands.push(message);
+      this.#onCommand();
+    }
+  }
+}
+
+/** An error with its stack and its cause, less this library's own frames. @param {unknown} error */
+function describe(error) {
+  if (typeof error === "string") return error;
+  const lines = inspect(error).split("\n");
+  const isOurs = (/** @type {string} */ line) => /^\s+at /.test(line) && line.includes(join(__dirname, "/"));
+  // The stack's last line also opens the braces around the error's properties.
+  return lines.flatMap((line) => (!isOurs(line) ? line : line.endsWith("{") ? "{" : [])).join("\n");
+}
+
+module.exports = { session: new Session() };

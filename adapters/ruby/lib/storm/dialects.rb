@@ -1,0 +1,108 @@
+# frozen_string_literal: true
+
+require_relative "codec"
+require_relative "outbox"
+require_relative "routes"
+
+module Storm
+  # Says everything in plain multilang. Here and in `Batch`, an emit's values come as JSON.
+  class Plain
+    def initialize(wire, inbox)
+      @wire = wire
+      @inbox = inbox
+    end
+
+    def emit_bolt(values, anchors, stream, task)
+      emit(values, %("anchors":#{Codec.encode(anchors.map(&:id))}), stream, task)
+    end
+
+    def emit_spout(values, id, stream, task)
+      emit(values, id && %("id":#{Codec.encode(id)}), stream, task)
+    end
+
+    def ack(id)
+      tell(command: "ack", id: id)
+    end
+
+    def tell(message)
+      text = Codec.encode(message)
+      @wire.write { text }
+    end
+
+    def start_tuple(_id); end
+
+    def end_tuple; end
+
+    def flush; end
+
+    private
+
+    def emit(values, link, stream, task)
+      members = [%("tuple":#{values}), link, stream && %("stream":#{Codec.encode(stream)})]
+      members << %("task":#{Codec.encode(task)}) if task
+      @wire.write { %({"command":"emit",#{members.select(&:itself).join(",")}}) }
+      @inbox.task_ids unless task
+    end
+  end
+
+  # Says everything in the batched dialect.
+  class Batch
+    TURN_SECS = 0.005
+
+    def initialize(wire, inbox)
+      inbox.outbox = @outbox = Outbox.new(wire)
+      inbox.routes = @routes = Routes.new(inbox, @outbox)
+      # The id of the tuple in hand, which is known to be digits.
+      @id = "0"
+    end
+
+    def emit_bolt(values, anchors, stream, task)
+      link = anchors.is_a?(Array) && anchors.size == 1 && anchors[0].id == @id ? @id : Codec.encode(anchors.map(&:id))
+      emit(values, link, stream, task)
+    end
+
+    def emit_spout(values, id, stream, task)
+      emit(values, id.is_a?(Integer) ? id : Codec.encode(id || nil), stream, task)
+    end
+
+    def ack(id)
+      @outbox.add(id == @id ? @id : %({"command":"ack","id":#{Codec.encode(id)}}))
+    end
+
+    # Sends at once, so that a log line is not lost with a process that crashes next.
+    def tell(message)
+      @outbox.send_now(Codec.encode(message))
+    end
+
+    def start_tuple(id)
+      @id = id
+    end
+
+    def end_tuple
+      @outbox.end_call(@id)
+    end
+
+    def flush
+      @outbox.flush
+    end
+
+    # Yields until the block emits nothing, or the credit or the time is used up.
+    def take_turn(credit)
+      limit = @routes.emits + credit
+      deadline = @outbox.start_call + TURN_SECS
+      while (before = @routes.emits) < limit
+        yield
+        break if @outbox.end_call > deadline || @routes.emits == before
+      end
+    end
+
+    private
+
+    def emit(values, link, stream, task)
+      return @routes.emit("[#{link},#{values}]") unless stream || task
+
+      task_ids = @routes.emit("[#{link},#{values},#{Codec.encode(stream || nil)},#{Codec.encode(task || nil)}]")
+      task_ids unless task
+    end
+  end
+end

@@ -1,0 +1,84 @@
+# frozen_string_literal: true
+
+require_relative "codec"
+require_relative "tuple"
+
+module Storm
+  # Sorts what the host sends into commands, tuples and task ids.
+  class Inbox
+    ROUTES_PREFIX = '{"command":"task_ids"'
+
+    # The batched dialect's `Outbox` and `Routes`, once it has been agreed.
+    attr_writer :outbox, :routes
+
+    def initialize(wire)
+      @wire = wire
+      @outbox = @routes = nil
+      # What is left of the latest `tuples` message.
+      @rows = []
+    end
+
+    def message
+      Codec.decode(frame)
+    end
+
+    def command
+      tuple = next_row
+      return hash_of(tuple) if tuple
+
+      message = next_command
+      open_run(message) ? command : message
+    end
+
+    def tuple
+      next_row || (open_run(message = next_command) ? tuple : Tuple.from_hash(message))
+    end
+
+    def task_ids
+      receive while Protocol.pending_taskids.empty?
+      Protocol.pending_taskids.shift
+    end
+
+    def receive
+      bytes = frame
+      # Most routes are never read, so they are not parsed here if that can be helped.
+      return @routes.take(bytes) if @routes && bytes.start_with?(ROUTES_PREFIX)
+
+      message = Codec.decode(bytes)
+      if message.is_a?(Array) then Protocol.pending_taskids << message
+      elsif @routes && message["command"] == "task_ids" then @routes.take(bytes.b)
+      else Protocol.pending_commands << message
+      end
+    end
+
+    private
+
+    def frame
+      bytes = @wire.read { @outbox&.flush }
+      @outbox&.start_call
+      bytes
+    end
+
+    def next_command
+      receive while Protocol.pending_commands.empty?
+      Protocol.pending_commands.shift
+    end
+
+    def next_row
+      values = @rows.shift
+      Tuple.new((@id += 1).to_s, @component, @stream, @task, values) if values
+    end
+
+    def open_run(message)
+      return false unless message["command"] == "tuples"
+
+      @rows, @component, @stream, @task = message.values_at("tuples", "comp", "stream", "task")
+      @id = message["id"] - 1
+      true
+    end
+
+    def hash_of(tuple)
+      { "id" => tuple.id, "comp" => @component, "stream" => @stream, "task" => @task, "tuple" => tuple.values }
+    end
+  end
+end

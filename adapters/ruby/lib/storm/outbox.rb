@@ -1,0 +1,97 @@
+# frozen_string_literal: true
+
+require_relative "wire"
+
+module Storm
+  # The batched dialect's items. They leave when a batch is full, when input runs out, and when they are due.
+  #
+  # A timer thread sends them while the script sleeps or waits. While it computes, Ruby lets another thread run only
+  # every 100 ms. So at first, and after each slow call, the next few items are sent one by one.
+  class Outbox
+    BATCH_BYTES = 16 * 1024
+    HOLD_SECS = 0.004
+    SLOW_CALL_SECS = 0.005
+    EAGER_ITEMS = 16
+
+    def initialize(wire)
+      @wire = wire
+      @items = []
+      @room = @due = 0
+      @eager = EAGER_ITEMS
+      @done = @sent_done = "0"
+      @armed = false
+      @alarm = Queue.new
+      start_call
+      Thread.new { run_timer }.name = "storm outbox"
+    end
+
+    def add(item)
+      @items << item
+      make_room if (@room -= item.bytesize).negative?
+    end
+
+    def send_now(item)
+      @items << item
+      flush
+    end
+
+    def flush
+      @wire.write do
+        # Other threads may be adding, so take a prefix, and no `done` that is ahead of it.
+        done = @done
+        items = @items.shift(@items.size)
+        next if items.empty? && done == @sent_done
+
+        @sent_done = done
+        %({"command":"batch","done":#{done},"items":[#{items.join(",")}]})
+      end
+    end
+
+    def start_call
+      @call_started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+    end
+
+    # Notes that the script has returned, from the tuple with this id if it is a bolt. Returns the time.
+    def end_call(done = @done)
+      @done = done
+      now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+      return @call_started = now if now < @due
+
+      send_due(now)
+    end
+
+    private
+
+    def send_due(now)
+      if now - @call_started > SLOW_CALL_SECS
+        @eager = EAGER_ITEMS
+        @room = 0
+      end
+      flush
+      @due = start_call + HOLD_SECS
+      @call_started
+    end
+
+    def make_room
+      if @eager.positive?
+        @eager -= 1
+        flush
+      else
+        @room = BATCH_BYTES
+        @armed ? flush : @alarm << (@armed = true)
+      end
+    end
+
+    # With no room, the next item arms the timer again. So an idle child uses no CPU.
+    def run_timer
+      while @alarm.pop
+        sleep HOLD_SECS
+        @armed = false
+        @room = 0
+        flush
+      end
+    rescue HostGone
+      # The main thread finds out at its next read.
+    end
+  end
+end

@@ -1,0 +1,94 @@
+# frozen_string_literal: true
+
+require_relative "dialects"
+require_relative "inbox"
+require_relative "wire"
+
+module Storm
+  # This process's conversation with its host. It keeps all state out of the user's objects.
+  class Session
+    ACCEPTANCE = { shamal: { version: 1, capabilities: ["batch"] } }.freeze
+    OWN_FRAME = %r{\A#{Regexp.escape(__dir__.b)}(/|\.rb)|/shamal_fallback\.rb:}n.freeze
+
+    attr_reader :finished
+    # The id of the tuple that was last acked or failed.
+    attr_accessor :settled
+
+    def initialize
+      @wire = @inbox = @dialect = @settled = nil
+      @finished = @host_is_shamal = @serving = false
+    end
+
+    def inbox
+      @inbox ||= Inbox.new(wire)
+    end
+
+    def dialect
+      @dialect ||= Plain.new(wire, inbox)
+    end
+
+    # A script with a loop of its own stays plain.
+    def handshake
+      setup = inbox.message
+      @host_is_shamal = setup.key?("shamal")
+      batched = @serving && setup.dig("shamal", "capabilities")&.include?("batch")
+      send_pid(setup["pidDir"], batched ? ACCEPTANCE : {})
+      @dialect = Batch.new(wire, inbox) if batched
+      setup.values_at("conf", "context")
+    end
+
+    def send_pid(folder, extra = {})
+      File.write(File.join(folder, Process.pid.to_s), "")
+      dialect.tell(pid: Process.pid, **extra)
+    end
+
+    # Runs a component until its host leaves or it raises.
+    def serve(&block)
+      @serving = true
+      reporting(&block)
+    rescue HostGone
+      nil
+    end
+
+    def finish
+      dialect.tell(command: "finish") if @host_is_shamal && !@finished
+      @finished = true
+      nil
+    end
+
+    def abort(message)
+      dialect.tell(command: @host_is_shamal ? "abort" : "error", msg: Codec.text(message))
+      nil
+    end
+
+    def report(error)
+      dialect.tell(command: "error", msg: describe(error))
+    end
+
+    # The message, the backtrace less this library's own frames, and the same for each cause.
+    def describe(error)
+      frames = (error.backtrace || []).reject { |frame| OWN_FRAME.match?(frame.b) }
+      lines = ["#{error.class}: #{Codec.text(error.message)}", *frames.map { |frame| "  from #{Codec.text(frame)}" }]
+      lines << "Caused by #{describe(error.cause)}" if error.cause
+      lines.join("\n")
+    end
+
+    private
+
+    def wire
+      @wire ||= Wire.on_standard_streams
+    end
+
+    def reporting
+      yield
+    rescue HostGone, SystemExit, SignalException
+      raise
+    rescue Exception => e # rubocop:disable Lint/RescueException -- A stack overflow or a failed `require` is reported too.
+      report(e)
+    ensure
+      dialect.flush
+    end
+  end
+
+  SESSION = Session.new
+end
