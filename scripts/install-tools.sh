@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python ruby storm deno)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python ruby go storm deno)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -56,6 +56,7 @@ for tool in "$@"; do
       ;;
     linters)
       need shellcheck command -v shellcheck
+      need rubocop command -v rubocop
       # mypy 2 cannot check for Python 3.9.
       venv linters ruff==0.17.8 mypy==1.19.1
       ;;
@@ -64,7 +65,11 @@ for tool in "$@"; do
       # pystorm brings simplejson, which changes how the stock storm.py encodes, so that one gets an empty venv.
       venv bare-venv
       ;;
-    ruby) need ruby command -v ruby ;;
+    ruby)
+      need ruby command -v ruby
+      need ruby-minitest ruby -e 'require "minitest"'
+      ;;
+    go) need golang-go command -v go ;;
     storm)
       need default-jdk-headless command -v javac
       need maven command -v mvn
@@ -73,7 +78,7 @@ for tool in "$@"; do
       ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python ruby storm deno." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python ruby go storm deno." >&2
       exit 2
       ;;
   esac

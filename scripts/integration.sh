@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 usage() {
-  echo "test:integration: $1. Name one or more of: chaos clients deno package storm workloads." >&2
+  echo "test:integration: $1. Name one or more of: chaos clients conformance deno package ruby storm workloads." >&2
   exit 2
 }
 
@@ -13,10 +13,11 @@ tools=(base)
 folders=()
 while [[ $# -gt 0 && $1 != -* ]]; do
   case $1 in
-    clients) tools+=(python ruby storm) ;;
-    storm | workloads) tools+=(python storm) ;;
+    clients | storm | workloads) tools+=(python ruby storm) ;;
+    conformance) tools+=(python ruby storm go) ;;
+    package | ruby) tools+=(ruby) ;;
     deno) tools+=(deno) ;;
-    chaos | package) ;;
+    chaos) ;;
     *) usage "unknown area \"$1\"" ;;
   esac
   folders+=("test/integration/$1/")

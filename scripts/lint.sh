@@ -17,6 +17,8 @@ shellcheck_all() {
 
 check biome check --error-on-warnings
 check tsc
+check tsc -p adapters/javascript
+check rubocop --format quiet
 check ruff check
 check ruff format --check
 check mypy
