@@ -1,0 +1,32 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { expect, test } from "vitest";
+import { brokenRules, check, component, documentedFindings, findingsOf, pathOf } from "../../conformance/support.ts";
+import { scratchFolder } from "../../support/scratch-folder.ts";
+import { bareVenvPython, stockClientsDir, venvPython } from "../support/tools.ts";
+
+/** Where a stock client hangs, it costs this. */
+const TIMEOUT_MS = 6000;
+
+test("the Ruby adapter passes", async () => {
+  const results = await check(["ruby", component("rb")]);
+  expect(brokenRules(results)).toEqual([]);
+  expect(findingsOf(results)).toEqual(documentedFindings("Ruby"));
+});
+
+test.for([
+  ["storm.py", bareVenvPython, "py"],
+  ["storm.rb", "ruby", "rb"],
+  ["storm.js", process.execPath, "cjs"],
+])("the manual's findings on %s are what the suite finds", async ([client, interpreter, extension]) => {
+  const script = `component.${extension}`;
+  const files = { [client]: readFileSync(join(stockClientsDir, client)), [script]: readFileSync(component(extension)) };
+  const results = await check([interpreter, script], { cwd: scratchFolder(files), timeoutMs: TIMEOUT_MS });
+  expect(findingsOf(results)).toEqual(documentedFindings(client));
+});
+
+test("the manual's findings on pystorm are what the suite finds", async () => {
+  const results = await check([venvPython, pathOf("test/integration/conformance/with_pystorm.py")]);
+  expect(findingsOf(results)).toEqual(documentedFindings("pystorm"));
+});
