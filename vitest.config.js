@@ -1,8 +1,10 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
+const source = (path) => fileURLToPath(new URL(`src/${path}`, import.meta.url));
+
 export default defineConfig({
-  resolve: { alias: { shamal: fileURLToPath(new URL("src/index.ts", import.meta.url)) } },
+  resolve: { alias: { "shamal/testing": source("testing/index.ts"), shamal: source("index.ts") } },
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/integration/**"],

@@ -1,5 +1,5 @@
 // The public API. The layers below it, each importing only those before it:
-// values, topology, engine, observe, multilang, storm, worker, local, cli.
+// values, topology, engine, observe, multilang, storm, worker, local, testing, cli.
 
 export type { LogRecord } from "./engine/log.ts";
 export type { ComponentStats, RunStats, RunSummary } from "./engine/summary.ts";

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { accessSync, constants, mkdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { InvalidArgumentError } from "commander";
 import type { ConfigSpec } from "../topology/spec.ts";
@@ -42,4 +42,26 @@ export function parseFolder(path: string): string {
   }
   if (!isFolder) throw new InvalidArgumentError("It is a file, and must be a folder.");
   return resolve(path);
+}
+
+/** Makes the folder if need be, so that a path that cannot be written is refused before anything runs. */
+export function parseOutputFolder(path: string): string {
+  try {
+    mkdirSync(path, { recursive: true });
+    accessSync(path, constants.W_OK);
+  } catch (error) {
+    throw new InvalidArgumentError(
+      `It must be a folder that can be written (${(error as NodeJS.ErrnoException).code}).`,
+    );
+  }
+  return path;
+}
+
+export function parseCount(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number, 1 or more.");
+}
+
+export function parseNames(text: string): string[] {
+  return text.split(",").map((name) => name.trim());
 }

@@ -45,8 +45,8 @@ export class Output {
     this.say(level, text, location, formatProblem(problem));
   }
 
-  showProgress(text: string): void {
-    if (this.#format === "text") this.terminal.showStatus(text);
+  showProgress(lines: readonly string[]): void {
+    if (this.#format === "text") this.terminal.showStatus(lines);
   }
 }
 

@@ -1,18 +1,23 @@
 import { setFlagsFromString } from "node:v8";
 import { describeError } from "../engine/errors.ts";
 import { runBlueprint } from "../local/run-blueprint.ts";
+import type { Blueprint } from "../topology/blueprint.ts";
 import type { LogLevel } from "../topology/component.ts";
+import { suggest } from "../topology/suggest.ts";
 import { EXIT } from "./exit-status.ts";
 import { type LoadFlags, loadAndReport } from "./load.ts";
 import type { Output } from "./output.ts";
-import { progressLines } from "./progress.ts";
-import { onStopSignals, uncaughtErrors } from "./signals.ts";
+import { liveTables, progressLines } from "./progress.ts";
+import { stopSignal, uncaughtErrors } from "./signals.ts";
 import { printSummary } from "./summary.ts";
 
 export interface RunFlags extends LoadFlags {
   readonly resources?: string;
   readonly duration?: number;
   readonly exitWhenIdle?: number;
+  readonly record?: string;
+  readonly watch?: boolean;
+  readonly debug?: readonly string[];
   readonly logLevel: LogLevel;
 }
 
@@ -25,36 +30,41 @@ export async function runCommand(file: string, flags: RunFlags, output: Output):
   const loaded = await loadAndReport(file, flags, failure, output);
   if (!loaded) return EXIT.unclean;
 
-  const stop = new AbortController();
-  const { closed, isInteractive } = output.terminal;
-  // With its reader gone, as after `| head`, an endless topology would otherwise run on unseen.
-  if (closed.aborted) stop.abort();
-  closed.addEventListener("abort", () => stop.abort());
-  onStopSignals({
-    drain() {
-      output.say("info", "stopping the spouts and draining; press Ctrl-C again to exit at once");
-      stop.abort();
-    },
-    quit() {
-      output.showProgress("");
-      output.error("interrupted before the drain was done; tuples in flight are lost");
-    },
-  });
+  const blueprint = withDebugged(loaded.blueprint, flags.debug ?? [], output);
+  if (!blueprint) return EXIT.usage;
 
-  const progressLine = progressLines();
-  const summary = await runBlueprint(loaded.blueprint, {
+  const [liveTable, progressLine] = [liveTables(), progressLines()];
+  // A debugger may need the terminal.
+  const showsProgress = output.terminal.isInteractive && !flags.debug;
+  const summary = await runBlueprint(blueprint, {
     resources: flags.resources ?? loaded.defaultResources,
     log,
     durationSecs: flags.duration,
     exitWhenIdleSecs: flags.exitWhenIdle,
-    signal: stop.signal,
+    record: flags.record,
+    watch: flags.watch,
+    signal: stopSignal(output, "stopping the spouts and draining"),
     failure,
-    onProgress: isInteractive ? (stats) => output.showProgress(progressLine(stats)) : undefined,
+    onProgress: showsProgress ? (stats) => output.showProgress([...liveTable(stats), progressLine(stats)]) : undefined,
   });
-  output.showProgress("");
+  output.showProgress([]);
   printSummary(loaded.blueprint.spec.name, summary, output);
   // The engine cannot count an error that came after its last task had closed.
   const isLate = failure.aborted && !summary.error;
   if (isLate) output.error(describeError(failure.reason));
   return summary.clean && !isLate ? EXIT.clean : EXIT.unclean;
+}
+
+function withDebugged(blueprint: Blueprint, debugged: readonly string[], output: Output): Blueprint | undefined {
+  const { spec } = blueprint;
+  const ids = spec.components.map(({ id }) => id);
+  const unknown = debugged.filter((id) => !ids.includes(id));
+  for (const id of unknown) output.error(`--debug names "${id}", which is no component. ${suggest(id, ids)}`);
+  if (unknown.length > 0) return undefined;
+  const components = spec.components.map((component) =>
+    debugged.includes(component.id)
+      ? { ...component, config: { ...component.config, "shamal.debug": true } }
+      : component,
+  );
+  return { ...blueprint, spec: { ...spec, components } };
 }

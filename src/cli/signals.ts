@@ -1,25 +1,37 @@
 import process from "node:process";
 import { problemOfThrown } from "../topology/thrown.ts";
 import { EXIT } from "./exit-status.ts";
+import type { Output } from "./output.ts";
 
 /** npm passes on to its child the Ctrl-C that the terminal has already sent to both, so one press arrives twice. */
 const ECHO_MS = process.env.npm_command === undefined ? 0 : 100;
 
-/** The first Ctrl-C or SIGTERM asks for a drain. The second exits at once; the reaper then ends the children. */
-export function onStopSignals(handlers: { drain(): void; quit(): void }): void {
+/**
+ * Aborted by the first Ctrl-C or SIGTERM, when the user is told what is now being done.
+ * The second exits at once; the reaper then ends the children.
+ */
+export function stopSignal(output: Output, doing: string): AbortSignal {
+  const stop = new AbortController();
+  const { closed } = output.terminal;
+  // With its reader gone, as after `| head`, an endless run would otherwise go on unseen.
+  if (closed.aborted) stop.abort();
+  closed.addEventListener("abort", () => stop.abort());
   let firstMs: number | undefined;
   const listen = (signal: NodeJS.Signals, status: number) =>
     process.on(signal, () => {
       if (firstMs === undefined) {
-        handlers.drain();
+        output.say("info", `${doing}; press Ctrl-C again to exit at once`);
+        stop.abort();
         firstMs = performance.now();
       } else if (performance.now() - firstMs >= ECHO_MS) {
-        handlers.quit();
+        output.showProgress([]);
+        output.error("interrupted before the drain was done; tuples in flight are lost");
         process.exit(status);
       }
     });
   listen("SIGINT", EXIT.interrupted);
   listen("SIGTERM", EXIT.terminated);
+  return stop.signal;
 }
 
 /** Aborted, with the error, by an exception or a rejection that the user's code leaves uncaught. */

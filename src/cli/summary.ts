@@ -2,6 +2,7 @@ import type { RunSummary } from "../engine/summary.ts";
 import { escapeControls } from "../observe/terminal-text.ts";
 import type { Output } from "./output.ts";
 import { grouped } from "./progress.ts";
+import { aligned } from "./table.ts";
 
 const COUNTS = ["tasks", "emitted", "executed", "acked", "failed", "pending", "restarts"] as const;
 
@@ -27,10 +28,5 @@ function tableOf({ components }: RunSummary): string[] {
     escapeControls(component.id),
     ...COUNTS.map((count) => (count === "executed" && component.role === "spout" ? "-" : grouped(component[count]))),
   ]);
-  const widths = header.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]?.length ?? 0)));
-  return [header, ...rows].map((row) =>
-    row
-      .map((cell, column) => (column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0)))
-      .join("  "),
-  );
+  return aligned([header, ...rows]);
 }

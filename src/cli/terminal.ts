@@ -6,17 +6,19 @@ import { isatty } from "node:tty";
 
 const STDERR = 2;
 const CLEAR_LINE = "\r\x1b[K";
+const LINE_UP = "\x1b[A";
+const [WRAP_OFF, WRAP_ON] = ["\x1b[?7l", "\x1b[?7h"];
 const RETRY_MS = 1;
 
 /**
- * The process's stderr, with a status line below the log when it is a terminal. Writes block, as in any Unix tool:
+ * The process's stderr, with status lines below the log when it is a terminal. Writes block, as in any Unix tool:
  * a slow reader slows the run instead of swelling a buffer, and nothing is left to flush at exit.
  */
 export class Terminal {
   readonly isInteractive = isatty(STDERR) && process.env.TERM !== "dumb";
   readonly #closed = new AbortController();
   readonly #sleeper = new Int32Array(new SharedArrayBuffer(4));
-  #status = "";
+  #status: readonly string[] = [];
   #isStdoutMidLine = false;
 
   constructor() {
@@ -34,22 +36,32 @@ export class Terminal {
   /** Takes whole lines. */
   write(text: string): void {
     this.#isStdoutMidLine = false;
-    this.#send(this.#status ? CLEAR_LINE + text + this.#status : text);
+    this.#send(this.#erasure() + text + this.#drawing());
   }
 
-  /** An empty text removes the line. */
-  showStatus(text: string): void {
-    if (!this.isInteractive || this.#isStdoutMidLine || text === this.#status) return;
-    // A line that wrapped could not be cleared.
-    this.#status = text.slice(0, (process.stderr.columns || 80) - 1);
-    this.#send(CLEAR_LINE + this.#status);
+  /** Lines that do not fit the screen are left out, except the last. None removes the status. */
+  showStatus(lines: readonly string[]): void {
+    if (!this.isInteractive || this.#isStdoutMidLine) return;
+    const erasure = this.#erasure();
+    const room = Math.max(0, (process.stderr.rows || 24) - 2);
+    this.#status = [...lines.slice(0, -1).slice(0, room), ...lines.slice(-1)];
+    this.#send(erasure + this.#drawing());
+  }
+
+  /** A line that wrapped could not be erased. */
+  #drawing(): string {
+    return this.#status.length === 0 ? "" : WRAP_OFF + this.#status.join("\n") + WRAP_ON;
+  }
+
+  #erasure(): string {
+    return this.#status.map(() => CLEAR_LINE).join(LINE_UP);
   }
 
   #makeWayForStdout(): void {
     const { write } = process.stdout;
     process.stdout.write = (...args: [chunk: string | Uint8Array]) => {
       const [chunk] = args;
-      this.showStatus("");
+      this.showStatus([]);
       if (chunk.length > 0) this.#isStdoutMidLine = !["\n", 10].includes(chunk.at(-1) ?? "");
       return write.apply(process.stdout, args);
     };

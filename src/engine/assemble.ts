@@ -8,6 +8,7 @@ import type { Clock } from "./clock.ts";
 import type { Graph } from "./graph.ts";
 import type { HostedCode } from "./hosting.ts";
 import type { LogSink } from "./log.ts";
+import type { Observer } from "./observer.ts";
 import { Outlet, Outlets } from "./outlet.ts";
 import type { Random } from "./random.ts";
 import { Scheduler } from "./scheduler.ts";
@@ -23,16 +24,19 @@ export interface EngineOptions {
   readonly groupings: ReadonlyMap<string, CustomGrouping>;
   readonly resources: string;
   readonly clock: Clock;
+  /** The time of ticks, message timeouts and `context.now`, which a test may hold still while children run. */
+  readonly timeline: Clock;
   readonly random: Random;
   readonly log: LogSink;
+  readonly observe?: ((component: ComponentSpec) => Observer) | undefined;
 }
 
 /** Makes every task and connects their streams. The result is in graph order. */
 export function assemble(options: EngineOptions, graph: Graph, abort: (error: Error) => void): Map<string, Task[]> {
-  const { spec, resources, clock, random } = options;
-  const scheduler = new Scheduler(clock);
+  const { spec, resources, clock, timeline, random } = options;
+  const scheduler = new Scheduler(clock, timeline);
   const layout = layOutTasks(spec);
-  const now = () => clock.now();
+  const now = () => timeline.now();
   const ids = spec.components.map(({ id }) => id);
 
   function tasksOf(id: string): readonly number[] {
@@ -52,7 +56,7 @@ export function assemble(options: EngineOptions, graph: Graph, abort: (error: Er
       const outlets = new Outlets(origins.map((origin) => new Outlet(origin, settings["shamal.value.max.depth"])));
       const log = new TaskLog(options.log, clock, componentId, taskId);
       const context = { ...shared, taskId, taskIndex, taskCount, log };
-      const setup = { component, outlets, scheduler, random, context, abort };
+      const setup = { component, outlets, scheduler, random, context, abort, observer: options.observe?.(component) };
       return code.role === "spout" ? new SpoutTask(setup, code) : new BoltTask(setup, code);
     });
   }

@@ -1,5 +1,6 @@
 import type { AnyTuple, EmitOptions } from "../topology/component.ts";
 import type { BoltTask } from "./bolt-task.ts";
+import { Checksum } from "./checksum.ts";
 import { EmitError } from "./errors.ts";
 import type { Target } from "./groupings.ts";
 import type { Anchors, HostBoltOutput } from "./hosting.ts";
@@ -34,6 +35,26 @@ export class BoltCollector implements HostBoltOutput {
 
   send(values: readonly unknown[], stream: string | undefined, task: number | undefined, anchors: Anchors) {
     return this.#emit(this.#task.outlets.get(stream, values), values, task, anchors);
+  }
+
+  /** The rows form a tree of their own, whose verdict settles one tuple that is in all the anchors' trees. */
+  sendJointly(rows: readonly (readonly unknown[])[], anchors: readonly EngineTuple[]): void {
+    if (rows.length === 0) return;
+    const { outlets, random } = this.#task;
+    const outlet = outlets.get(undefined);
+    const [above, below] = [new EngineTuple(outlet.origin, [], 0), new EngineTuple(outlet.origin, [], 0)];
+    above.anchorToAll(anchors, random);
+    below.context = above.context;
+    if (above.root)
+      below.plant(
+        new Checksum(
+          (verdict) => above.settle(verdict),
+          () => above.awaited,
+        ),
+        random,
+      );
+    for (const row of rows) this.#emit(outlet, row, undefined, below);
+    below.settle("acked");
   }
 
   ack(tuple: AnyTuple): void {

@@ -1,6 +1,6 @@
 import type { Tuple } from "../topology/component.ts";
 import { BoltCollector } from "./bolt-output.ts";
-import { type Cancel, every } from "./clock.ts";
+import { type Cancel, type Clock, every } from "./clock.ts";
 import { ExplainedError } from "./errors.ts";
 import type { Target } from "./groupings.ts";
 import type { HostContext, HostedBolt, HostedBoltCode } from "./hosting.ts";
@@ -48,7 +48,7 @@ export class BoltTask extends Task<HostedBolt> {
   get idle(): boolean {
     if (this.state === "stopped") return true;
     if (this.inbox.size > 0 || this.#calls > 0) return false;
-    return this.state !== "running" || (this.instance?.caughtUp?.() ?? true);
+    return this.state !== "running" || (!this.#tickDue && (this.instance?.caughtUp?.() ?? true));
   }
 
   get backlog(): number {
@@ -59,9 +59,9 @@ export class BoltTask extends Task<HostedBolt> {
     return this.unsettled > 0 ? holdingPatienceMs(this.#tickSecs) : 0;
   }
 
-  startTicks(): void {
+  startTicks(timeline: Clock): void {
     if (this.#tickSecs === null) return;
-    this.#cancelTicks = every(this.clock, this.#tickSecs * 1000, () => {
+    this.#cancelTicks = every(timeline, this.#tickSecs * 1000, () => {
       this.#tickDue = true;
       this.wake();
     });
@@ -91,6 +91,7 @@ export class BoltTask extends Task<HostedBolt> {
     if (tuple.settled) return;
     tuple.settle(verdict);
     if (tuple.isTick) return;
+    if (tuple === this.latency.sample) this.latency.end(this.clock.now());
     this.count(1, verdict, tuple.root !== undefined);
     this.observer?.settled(tuple, verdict);
   }
@@ -106,6 +107,7 @@ export class BoltTask extends Task<HostedBolt> {
       this.#tickDue = false;
       this.#execute(new EngineTuple(TICK_ORIGIN, [this.#tickSecs], 0));
     }
+    if (this.#mayTake()) this.latency.offer(this.inbox.first, this.clock.now());
     let taken = 0;
     for (; taken < quantum && this.#mayTake(); taken++) {
       this.counters.executed++;

@@ -22,17 +22,21 @@ export interface RunLimits {
 /** Runs a topology's tasks from start to end. */
 export class Engine {
   readonly #clock: Clock;
+  readonly #timeline: Clock;
   readonly #graph: Graph;
   readonly #components: readonly ComponentSpec[];
   readonly #tasks: ReadonlyMap<string, readonly Task[]>;
   readonly #spouts: readonly SpoutTask[];
   readonly #bolts: readonly BoltTask[];
   readonly #startedMs: number;
-  #stopRequested = false;
+  readonly #stop = new AbortController();
+  /** Aborted once the run has been asked to end. */
+  readonly stopping: AbortSignal = this.#stop.signal;
   #error: Error | undefined;
 
   constructor(options: EngineOptions) {
     this.#clock = options.clock;
+    this.#timeline = options.timeline;
     this.#startedMs = options.clock.now();
     this.#graph = new Graph(options.spec);
     this.#components = options.spec.components;
@@ -44,37 +48,44 @@ export class Engine {
 
   /** Stops the spouts, and ends the run once what they emitted is processed. */
   drain(): void {
-    this.#stopRequested = true;
+    this.#stop.abort();
   }
 
   /** Ends the run without draining. The first error stands. */
   abort(error: Error): void {
     this.#error ??= error;
-    this.#stopRequested = true;
+    this.#stop.abort();
   }
 
   async run(limits: RunLimits = {}): Promise<RunSummary> {
     const tasks = [...this.#spouts, ...this.#bolts];
-    const timeouts = this.#spouts.map((spout) => new Timeouts(spout, this.#downstreamOf(spout), this.#clock.now()));
-    const cancelSweeps = every(this.#clock, SWEEP_MS, () => {
-      for (const each of timeouts) each.sweep(this.#clock.now());
+    const timeline = this.#timeline;
+    const timeouts = this.#spouts.map((spout) => new Timeouts(spout, this.#downstreamOf(spout), timeline.now()));
+    const cancelSweeps = every(timeline, SWEEP_MS, () => {
+      for (const each of timeouts) each.sweep(timeline.now());
     });
     const drain = new Drain([...this.#tasks.values()], this.#clock, () => this.#error !== undefined);
 
-    for (const task of tasks) void task.start();
+    if (!this.stopping.aborted) for (const task of tasks) void task.start();
     // Spouts wait for every bolt, so that none reads input that a bolt which cannot start would lose.
     await this.#waitUntil(START_POLL_MS, () => tasks.every((task) => task.state === "running"));
-    if (!this.#stopRequested) {
-      for (const bolt of this.#bolts) bolt.startTicks();
+    if (!this.stopping.aborted) {
+      for (const bolt of this.#bolts) bolt.startTicks(timeline);
       for (const spout of this.#spouts) spout.activate();
       await this.#waitUntil(START_POLL_MS, () => this.#spouts.every((spout) => spout.proven || spout.finished));
       const limitReached = this.#watchLimits(limits);
       await this.#waitUntil(SWEEP_MS, () => this.#spouts.every((spout) => spout.finished) || limitReached());
-      await drain.runOut(() => this.#stopRequested || limitReached());
+      await drain.runOut(() => this.stopping.aborted || limitReached());
     }
     await drain.stop();
     cancelSweeps();
     return this.#summary();
+  }
+
+  /** Every task has started, and has worked through all that it has been given. */
+  get atRest(): boolean {
+    const serving = this.#spouts.every((spout) => spout.serving || spout.finished);
+    return serving && [...this.#spouts, ...this.#bolts].every((task) => task.idle);
   }
 
   stats(): RunStats {
@@ -83,7 +94,7 @@ export class Engine {
   }
 
   async #waitUntil(pollMs: number, condition: () => boolean): Promise<void> {
-    for (let waitedMs = 0; !this.#stopRequested && !condition(); waitedMs += pollMs) {
+    for (let waitedMs = 0; !this.stopping.aborted && !condition(); waitedMs += pollMs) {
       await sleep(this.#clock, waitedMs < 1000 ? pollMs : SWEEP_MS);
     }
   }
@@ -101,7 +112,7 @@ export class Engine {
       const idleEnough = exitWhenIdleSecs !== undefined && busyMs < now && now - busyMs >= exitWhenIdleSecs * 1000;
       // An idle topology may still have untracked work queued, which the drain waits for.
       if (now >= endMs || idleEnough) this.drain();
-      return this.#stopRequested;
+      return this.stopping.aborted;
     };
   }
 
@@ -113,6 +124,7 @@ export class Engine {
     const tasks = this.#tasks.get(id) ?? [];
     const sum = (read: (task: Task) => number) => tasks.reduce((total, task) => total + read(task), 0);
     const count = (key: keyof Counters) => sum((task) => task.counters[key]);
+    const latencies = tasks.flatMap((task) => task.latency.averageMs ?? []);
     return {
       id,
       role,
@@ -123,6 +135,7 @@ export class Engine {
       failed: count("failed"),
       pending: sum((task) => task.backlog),
       restarts: count("restarts"),
+      ...(latencies.length > 0 && { latencyMs: latencies.reduce((total, ms) => total + ms) / latencies.length }),
     };
   }
 

@@ -43,6 +43,8 @@ export interface HostBoltOutput extends BoltOutput, HostOutput {
     task: number | undefined,
     anchors: Anchors,
   ): readonly number[];
+  /** Emits rows on the default stream, each anchored to all of `anchors`, at a cost of their sum and not their product. */
+  sendJointly(rows: readonly (readonly unknown[])[], anchors: readonly EngineTuple[]): void;
   /** Does nothing to a tuple that already has its verdict. */
   settle(tuple: EngineTuple, verdict: Verdict): void;
   /** Gives a verdict to untracked tuples that the bolt no longer keeps. */

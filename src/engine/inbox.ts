@@ -51,6 +51,10 @@ export class Inbox implements Receiver {
     return this.#tuples.size;
   }
 
+  get first(): EngineTuple {
+    return this.#tuples.peek() as EngineTuple;
+  }
+
   get room(): number {
     return this.#pace.limit - this.size;
   }

@@ -6,7 +6,8 @@ import type { EngineTuple, Origin } from "./tuple.ts";
 
 /** Watches one task. A task without one pays a single comparison per event. */
 export interface Observer {
-  emitted(origin: Origin, values: Values, taskIds: readonly number[]): void;
+  /** `messageKey` is given for a spout's tracked emit. */
+  emitted(origin: Origin, values: Values, taskIds: readonly number[], messageKey?: unknown): void;
   settled(tuple: EngineTuple, verdict: Verdict): void;
   /** A spout hears a verdict. */
   resolved(messageKey: unknown, verdict: Verdict): void;

@@ -29,19 +29,21 @@ export class Slot {
 /** Runs tasks in turn, yielding to I/O about every millisecond. */
 export class Scheduler {
   readonly #clock: Clock;
+  readonly #timeline: Clock;
   readonly #ready = new Queue<Slot>();
   readonly #stepped = new Queue<Slot>();
   #scheduled = false;
   #stepStartMs = 0;
-  #stepping = false;
+  #sliceTime: number | undefined;
 
-  constructor(clock: Clock) {
+  constructor(clock: Clock, timeline: Clock) {
     this.#clock = clock;
+    this.#timeline = timeline;
   }
 
-  /** The time, without the cost of reading the clock while a step is running. */
+  /** The time on the timeline, without the cost of reading it while a slice is running. */
   now(): number {
-    return this.#stepping ? this.#stepStartMs : this.#clock.now();
+    return this.#sliceTime ?? this.#timeline.now();
   }
 
   wake(slot: Slot): void {
@@ -56,9 +58,9 @@ export class Scheduler {
   readonly #runSlice = (): void => {
     this.#stepStartMs = this.#clock.now();
     const endMs = this.#stepStartMs + SLICE_MS;
-    this.#stepping = true;
+    this.#sliceTime = this.#timeline.now();
     while (this.#ready.size > 0 && this.#stepStartMs < endMs) this.#step(this.#ready.shift() as Slot);
-    this.#stepping = false;
+    this.#sliceTime = undefined;
     for (let slot = this.#stepped.shift(); slot !== undefined; slot = this.#stepped.shift()) {
       slot.stepped = false;
       slot.runnable.flush();

@@ -113,7 +113,7 @@ export class SpoutTask extends Task<HostedSpout> {
     this.counters.emitted++;
     this.#idleSinceMs = undefined;
     this.#endPause();
-    this.observer?.emitted(outlet.origin, values, taskIds);
+    this.observer?.emitted(outlet.origin, values, taskIds, tree && messageKey(id));
     return taskIds;
   }
 
@@ -158,7 +158,9 @@ export class SpoutTask extends Task<HostedSpout> {
   }
 
   #openTree(id: unknown): Tree {
-    return this.ledger.open(id, this.generation, this.scheduler.now());
+    const tree = this.ledger.open(id, this.generation, this.scheduler.now());
+    this.latency.offer(tree, this.scheduler.now());
+    return tree;
   }
 
   #deliverVerdicts(quantum: number): number {
@@ -171,7 +173,9 @@ export class SpoutTask extends Task<HostedSpout> {
     return count;
   }
 
-  #deliver({ messageId, verdict = "acked", generation }: Tree): void {
+  #deliver(tree: Tree): void {
+    const { messageId, verdict = "acked", generation } = tree;
+    if (tree === this.latency.sample) this.latency.end(this.scheduler.now());
     const spout = generation === this.generation && !this.#deaf ? this.instance : undefined;
     this.observer?.resolved(messageKey(messageId), verdict);
     let result: unknown;

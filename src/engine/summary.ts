@@ -12,6 +12,8 @@ export interface ComponentStats {
   /** A spout's tracked tuples without a verdict; a bolt's queued tuples. */
   readonly pending: number;
   readonly restarts: number;
+  /** A recent, sampled average: from a spout's emit, or from a bolt's taking a tuple, to the verdict. */
+  readonly latencyMs?: number;
 }
 
 export interface RunStats {

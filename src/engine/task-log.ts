@@ -17,11 +17,12 @@ export class TaskLog implements Log {
   readonly #sink: LogSink;
   readonly #clock: Clock;
   readonly #component: string;
-  readonly #task: number;
+  /** Undefined for a component as a whole. */
+  readonly #task: number | undefined;
   readonly #warned = new Set<string>();
   readonly #errors = new LogBudget(ERROR_BURST, ERRORS_PER_SEC);
 
-  constructor(sink: LogSink, clock: Clock, component: string, task: number) {
+  constructor(sink: LogSink, clock: Clock, component: string, task: number | undefined) {
     this.#sink = sink;
     this.#clock = clock;
     this.#component = component;

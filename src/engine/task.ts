@@ -4,6 +4,7 @@ import { type Cancel, type Clock, within } from "./clock.ts";
 import { describeError, ExplainedError, plural, StartError, TaskError } from "./errors.ts";
 import type { HostContext } from "./hosting.ts";
 import type { Receiver, Sender } from "./inbox.ts";
+import { Latency } from "./latency.ts";
 import { debugObserver, type Observer } from "./observer.ts";
 import type { Outlets } from "./outlet.ts";
 import type { Random } from "./random.ts";
@@ -20,6 +21,7 @@ export interface TaskSetup {
   readonly scheduler: Scheduler;
   readonly random: Random;
   readonly context: Omit<HostContext, "signal" | "crash" | "abort">;
+  readonly observer?: Observer | undefined;
   abort(error: Error): void;
 }
 
@@ -43,6 +45,7 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
   readonly random: Random;
   readonly observer: Observer | undefined;
   readonly counters = new Counters();
+  readonly latency = new Latency();
   state: "waiting" | "starting" | "running" | "stopping" | "stopped" = "waiting";
   /** Whether any instance has got through its start-up. */
   proven = false;
@@ -72,7 +75,7 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
     this.outlets = setup.outlets;
     this.random = setup.random;
     this.scheduler = setup.scheduler;
-    this.observer = this.settings["topology.debug"] ? debugObserver(this.log) : undefined;
+    this.observer = setup.observer ?? (this.settings["topology.debug"] ? debugObserver(this.log) : undefined);
   }
 
   abstract step(quantum: number): number;

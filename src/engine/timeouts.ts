@@ -9,6 +9,7 @@ const WARNING_INTERVAL_MS = 10_000;
 export class Timeouts {
   readonly #spout: SpoutTask;
   readonly #downstream: readonly BoltTask[];
+  readonly #debugged: boolean;
   #sweptMs: number;
   #nextWarningMs = 0;
   #unreported = 0;
@@ -16,6 +17,7 @@ export class Timeouts {
   constructor(spout: SpoutTask, downstream: readonly Task[], now: number) {
     this.#spout = spout;
     this.#downstream = downstream.filter((task) => task instanceof BoltTask);
+    this.#debugged = [spout, ...downstream].some((task) => task.settings["shamal.debug"]);
     this.#sweptMs = now;
   }
 
@@ -24,7 +26,7 @@ export class Timeouts {
     // A bolt that is loading after a restart is not late.
     if (this.#downstream.some((task) => task.state === "starting")) ledger.excuse(now - this.#sweptMs);
     this.#sweptMs = now;
-    if (!settings["topology.enable.message.timeouts"]) return;
+    if (!settings["topology.enable.message.timeouts"] || this.#debugged) return;
     const secs = settings["topology.message.timeout.secs"];
     this.#unreported += ledger.expire(now, secs * 1000);
     if (this.#unreported === 0 || now < this.#nextWarningMs) return;

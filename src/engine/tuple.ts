@@ -74,6 +74,12 @@ export class EngineTuple implements AnyTuple, Link {
     return false;
   }
 
+  roots(): Root[] {
+    const roots = [];
+    for (let link: Link | undefined = this; link?.root; link = link.next) roots.push(link.root);
+    return roots;
+  }
+
   get(field: string): Value {
     const { fields } = this.origin;
     for (let index = 0; index < fields.length; index++) if (fields[index] === field) return this.values[index] as Value;

@@ -2,17 +2,15 @@ import { resolve } from "node:path";
 import { every } from "../engine/clock.ts";
 import type { RunLimits } from "../engine/engine.ts";
 import { describeError, TaskError } from "../engine/errors.ts";
-import type { LogSink } from "../engine/log.ts";
 import type { RunStats, RunSummary } from "../engine/summary.ts";
+import type { ShellHostOptions } from "../multilang/shell-host.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import { systemClock } from "../worker/system-clock.ts";
-import { createWorker } from "../worker/worker.ts";
+import { Worker } from "../worker/worker.ts";
 
 const PROGRESS_MS = 500;
 
-export interface BlueprintRunOptions extends RunLimits {
-  readonly resources: string;
-  readonly log: LogSink;
+export interface BlueprintRunOptions extends RunLimits, ShellHostOptions {
   /** Aborting it drains the topology and ends the run. */
   readonly signal?: AbortSignal | undefined;
   /** Aborting it ends the run at once, with its reason as the error. */
@@ -22,18 +20,18 @@ export interface BlueprintRunOptions extends RunLimits {
 
 /** Runs a validated topology in this process. An error in the user's code is part of the summary. */
 export async function runBlueprint(blueprint: Blueprint, options: BlueprintRunOptions): Promise<RunSummary> {
-  const { signal, failure, onProgress } = options;
-  const { engine, close } = createWorker(blueprint, resolve(options.resources), options.log);
+  const { signal, failure, onProgress, log, record, watch } = options;
+  const worker = new Worker(blueprint, { resources: resolve(options.resources), log, record, watch });
+  const { engine } = worker;
   const undo = [
     whenAborted(signal, () => engine.drain()),
     whenAborted(failure, () => engine.abort(new TaskError(describeError(failure?.reason), { cause: failure?.reason }))),
     onProgress && every(systemClock, PROGRESS_MS, () => onProgress(engine.stats())),
   ];
   try {
-    return await engine.run(options);
+    return await worker.run(options);
   } finally {
     for (const step of undo) step?.();
-    await close();
   }
 }
 

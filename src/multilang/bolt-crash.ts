@@ -1,8 +1,9 @@
 import { describeError, plural } from "../engine/errors.ts";
-import type { HostBoltOutput, HostContext } from "../engine/hosting.ts";
+import type { HostContext } from "../engine/hosting.ts";
 import { describeTuple } from "../engine/observer.ts";
 import type { EngineTuple } from "../engine/tuple.ts";
 import { preview } from "../values/json-encode.ts";
+import type { ShellBoltOutput } from "./bolt-feed.ts";
 import { type ChildEnd, childError, type Detail } from "./child-error.ts";
 import { sendDeadLetter } from "./dead-letter.ts";
 import type { Suspects } from "./suspects.ts";
@@ -23,11 +24,11 @@ export function handleBoltCrash(
   inHand: InHand,
   suspects: Suspects,
   context: HostContext,
-  out: HostBoltOutput,
+  out: ShellBoltOutput,
 ): void {
   const { tuples, current } = inHand;
   const culprit = inHand.alone ? current : undefined;
-  suspects.implicate(tuples, culprit, context.now());
+  suspects.implicate(tuples, culprit, context.clock.now());
   const others = tuples.length > 1 ? `, and ${plural(tuples.length - 1, "more tuple")}` : "";
   const details: Detail[] = [
     ["in hand", current && describeTuple(current) + others],
@@ -46,7 +47,7 @@ export function handleBoltCrash(
 
 const NOT_A_NUMBER = "this tuple holds NaN or Infinity, which most clients' JSON parsers refuse";
 
-function setAside(tuple: EngineTuple, error: string, context: HostContext, out: HostBoltOutput): string {
+function setAside(tuple: EngineTuple, error: string, context: HostContext, out: ShellBoltOutput): string {
   try {
     const routes = sendDeadLetter(tuple, error, context, out);
     if (routes.length === 0) {

@@ -15,6 +15,9 @@ const PULSES_PER_HEARTBEAT = 1000 / PULSE_MS;
 /** Tracked tuples that a child may hold beyond the recent ones, however far the cap has been raised. */
 const MAX_STRAGGLERS = 100_000;
 
+/** The part of the engine that a bolt's child needs. */
+export type ShellBoltOutput = Omit<HostBoltOutput, "emit" | "ack" | "fail" | "sendJointly">;
+
 /** Writes tuples, ticks and heartbeats to a bolt's child, and keeps account of what it has read and settled. */
 export class BoltFeed {
   readonly deliveries = new Deliveries((tuple) => this.#expire(tuple));
@@ -25,13 +28,13 @@ export class BoltFeed {
   readonly #cap: UnsettledCap;
   readonly #conversation: Conversation;
   readonly #context: HostContext;
-  readonly #out: HostBoltOutput;
+  readonly #out: ShellBoltOutput;
   #forgottenUntracked = 0;
   #heartbeats = 0;
   #lastTickId = 0;
   #pulses = 0;
 
-  constructor(conversation: Conversation, context: HostContext, out: HostBoltOutput) {
+  constructor(conversation: Conversation, context: HostContext, out: ShellBoltOutput) {
     const { settings } = context;
     this.#conversation = conversation;
     this.#context = context;

@@ -15,7 +15,7 @@ export interface ChildEnd extends Trouble {
 export type Detail = readonly [label: string, text: string | undefined];
 
 /** The one place where a child's end becomes an error for the user. `details` are what its role knows. */
-export function childError(end: ChildEnd, details: readonly Detail[] = []): Error {
+export function childError(end: ChildEnd, details: readonly Detail[] = [], subject = "the child"): Error {
   const { launch, lastError, started } = end;
   const output = end.tail.join("\n");
   const fix = end.fix ?? (started ? undefined : (fixForOutput(`${output}\n${lastError}`) ?? DEFAULT_FIX));
@@ -31,7 +31,7 @@ export function childError(end: ChildEnd, details: readonly Detail[] = []): Erro
     if (!text) return [];
     return text.includes("\n") ? [`  ${label}:`, text.replace(/^/gm, "    ")] : [`  ${label}: ${text}`];
   });
-  return new (started ? ExplainedError : StartError)([`the child ${end.cause}`, ...lines].join("\n"));
+  return new (started ? ExplainedError : StartError)([`${subject} ${end.cause}`, ...lines].join("\n"));
 }
 
 const DEFAULT_FIX =

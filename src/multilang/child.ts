@@ -10,6 +10,11 @@ const GRACE_MS = 1500;
 /** A descendant that left the process group can hold the pipes open for ever. */
 const LAST_OUTPUT_MS = 500;
 
+export interface Listener extends OutputListener {
+  /** Otherwise a child that closes its stdout is of no more use, and is ended. */
+  readonly mayCloseStdout?: boolean;
+}
+
 /** One child process, leading a group of its own: Ctrl-C does not reach it, and its descendants end with it. */
 export class Child {
   readonly pidDir: string;
@@ -19,21 +24,21 @@ export class Child {
   readonly #clock: Clock;
   #exited = false;
 
-  static async start(launch: Launch, nursery: Nursery, clock: Clock, listener: OutputListener): Promise<Child> {
+  static async start(launch: Launch, nursery: Nursery, clock: Clock, listener: Listener): Promise<Child> {
     const { folder, reaper } = nursery.admit();
     const spawn = await preparePipes(folder);
     const { command, cwd, env } = launch;
     const piped = spawn(findProgram(launch) ?? "", command.slice(1), { cwd, env, detached: true }, listener);
     const { pid } = piped.process;
     if (pid !== undefined) reaper.add(pid);
-    return new Child(piped, folder, clock, () => pid !== undefined && reaper.remove(pid));
+    return new Child(piped, folder, clock, listener, () => pid !== undefined && reaper.remove(pid));
   }
 
-  private constructor(piped: Piped, pidDir: string, clock: Clock, onGone: () => void) {
+  private constructor(piped: Piped, pidDir: string, clock: Clock, listener: Listener, onGone: () => void) {
     this.#piped = piped;
     this.pidDir = pidDir;
     this.#clock = clock;
-    this.ended = this.#watch(onGone);
+    this.ended = this.#watch(listener, onGone);
   }
 
   get pid(): number | undefined {
@@ -49,6 +54,10 @@ export class Child {
     if (this.#piped.stdin.writable) this.#piped.write(data);
   }
 
+  endInput(): void {
+    this.#piped.stdin.end();
+  }
+
   pauseOutput(): void {
     if (!this.#exited) this.#piped.stdout.pause();
   }
@@ -59,7 +68,7 @@ export class Child {
 
   /** Closes its input, which lets a script finish and flush its files, and then insists. */
   async stop(): Promise<void> {
-    this.#piped.stdin.end();
+    this.endInput();
     if (await within(this.#clock, GRACE_MS, this.ended)) return;
     this.#signal("SIGTERM");
     if (!(await within(this.#clock, GRACE_MS, this.ended))) await this.kill();
@@ -70,7 +79,7 @@ export class Child {
     await this.ended;
   }
 
-  async #watch(onGone: () => void): Promise<string> {
+  async #watch({ mayCloseStdout }: Listener, onGone: () => void): Promise<string> {
     const { process: child, stdin, stdout, stderr } = this.#piped;
     // A broken pipe only means that the child has gone, and its exit says more.
     for (const stream of [stdin, stdout, stderr]) stream?.on("error", () => {});
@@ -81,7 +90,7 @@ export class Child {
       child.once("exit", (code, signal) => resolve(signal ? `was killed by ${signal}` : `exited with code ${code}`));
       child.on("error", (error) => resolve(`cannot start: ${error.message}`));
     });
-    await Promise.race([exit, stdoutClosed]);
+    await (mayCloseStdout ? exit : Promise.race([exit, stdoutClosed]));
     const how = (await within(this.#clock, 2 * GRACE_MS, exit)) ? await exit : "closed its stdout";
     this.#signal("SIGKILL");
     await exit;

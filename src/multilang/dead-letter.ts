@@ -1,8 +1,9 @@
 import { Buffer } from "node:buffer";
 import { appendFileSync } from "node:fs";
-import type { HostBoltOutput, HostContext } from "../engine/hosting.ts";
+import type { HostContext } from "../engine/hosting.ts";
 import type { EngineTuple } from "../engine/tuple.ts";
 import { encodeJson } from "../values/json-encode.ts";
+import type { ShellBoltOutput } from "./bolt-feed.ts";
 
 const FILE_FORMAT_VERSION = 1;
 
@@ -10,7 +11,12 @@ const FILE_FORMAT_VERSION = 1;
  * Sends a poison tuple down the component's dead-letter routes, and returns their names: none if it has no route.
  * Throws if a route cannot take it, in which case the tuple must not be acked.
  */
-export function sendDeadLetter(tuple: EngineTuple, error: string, context: HostContext, out: HostBoltOutput): string[] {
+export function sendDeadLetter(
+  tuple: EngineTuple,
+  error: string,
+  context: HostContext,
+  out: ShellBoltOutput,
+): string[] {
   const file = context.settings["shamal.dead.letter.file"];
   const stream = context.settings["shamal.dead.letter.stream"];
   const routes: string[] = [];

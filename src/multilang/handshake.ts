@@ -1,6 +1,7 @@
 import { configOf, SETTINGS } from "../topology/settings.ts";
 import type { ComponentSpec, GroupingSpec, TopologySpec } from "../topology/spec.ts";
 import { layOutTasks } from "../topology/task-layout.ts";
+import { toPlain } from "../values/admit.ts";
 import { type Entry, type Exact, OrderedObject } from "../values/value.ts";
 
 /** The handshake's `conf` and `context`, in the shapes that Storm sends. */
@@ -39,6 +40,30 @@ export function introducer(
     "source->stream->fields": Object.fromEntries(sources.map((source) => [source.id, fieldsByStream(source)])),
   };
   return (taskid) => ({ conf, context: { taskid, ...context } });
+}
+
+/** Reads a handshake's `context`, which another host may have left parts out of. */
+export function placeIn(exact: Exact | undefined) {
+  type Table<T> = Readonly<Record<string, T | undefined>> | undefined;
+  const context = toPlain(exact ?? {}) as Readonly<Record<string, unknown>>;
+  const components = (context["task->component"] as Table<string>) ?? {};
+  const taskId = Number(context.taskid);
+  const componentId = String(context.componentid ?? components[taskId]);
+  const tasksOf = (id: string) =>
+    Object.keys(components)
+      .filter((task) => components[task] === id)
+      .map(Number);
+  return {
+    componentId,
+    taskId,
+    taskIndex: tasksOf(componentId).indexOf(taskId),
+    taskCount: tasksOf(componentId).length,
+    tasksOf,
+    subscribersOf: (stream: string) =>
+      Object.keys((context["stream->target->grouping"] as Table<object>)?.[stream] ?? {}),
+    fieldsOf: (id: string, stream: string) =>
+      (context["source->stream->fields"] as Table<Table<string[]>>)?.[id]?.[stream] ?? [],
+  };
 }
 
 function fieldsByStream({ streams }: ComponentSpec): Exact {

@@ -1,10 +1,10 @@
-import type { Anchors, HostBoltOutput, HostContext, HostedBolt } from "../engine/hosting.ts";
+import type { Anchors, HostContext, HostedBolt } from "../engine/hosting.ts";
 import type { Verdict } from "../engine/ledger.ts";
 import { describeTuple } from "../engine/observer.ts";
 import type { EngineTuple } from "../engine/tuple.ts";
 import type { AnyTuple } from "../topology/component.ts";
 import { handleBoltCrash, type InHand } from "./bolt-crash.ts";
-import { BoltFeed } from "./bolt-feed.ts";
+import { BoltFeed, type ShellBoltOutput } from "./bolt-feed.ts";
 import type { ChildEnd } from "./child-error.ts";
 import { Coalescer } from "./coalescer.ts";
 import { Conversation, type ConversationOptions, type Role } from "./conversation.ts";
@@ -32,7 +32,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   readonly #emits: Emits;
   /** A child that waits for replies must be read at once, so its emits gather here instead of in its pipe. */
   readonly #gathered: Coalescer;
-  #out!: HostBoltOutput;
+  #out!: ShellBoltOutput;
   #feed!: BoltFeed;
   #onStarted: (() => void) | undefined;
   #trial: Trial | undefined;
@@ -49,7 +49,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   }
 
   /** Resolves at the first answered heartbeat, which follows the child's own initialization. */
-  prepare(out: HostBoltOutput): Promise<void> {
+  prepare(out: ShellBoltOutput): Promise<void> {
     this.#out = out;
     this.#feed = new BoltFeed(this.#conversation, this.#context, out);
     return new Promise((resolve) => {
@@ -91,6 +91,14 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     if (!crashed) this.#feed.close(false);
   }
 
+  /** Ends the child, and returns the tuples that it leaves without a verdict, oldest first. */
+  async retire(): Promise<EngineTuple[]> {
+    await this.#conversation.close();
+    this.#gathered.open();
+    const tuples = new Set([...this.#feed.deliveries.from(0), ...(this.#trial ? [this.#trial.tuple] : [])]);
+    return [...tuples].filter((tuple) => !tuple.settled && !tuple.isTick);
+  }
+
   get backlog(): number {
     return this.#feed.window.unread;
   }
@@ -129,14 +137,14 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   }
 
   listened(): void {
-    this.#feed.window.update(this.#context.now());
+    this.#feed.window.update(this.#context.clock.now());
     this.#gathered.update(this.#conversation.asking ? this.backlog : 0);
     this.#regulate();
     if (this.#out.overloaded) this.#conversation.pauseUntil(this.#out.ready());
   }
 
   pulse(): void {
-    this.#suspects.forgetOld(this.#context.now());
+    this.#suspects.forgetOld(this.#context.clock.now());
     this.#feed.pulse();
     this.#regulate();
   }
@@ -241,7 +249,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   /** Moves a trial on, and tells the engine whether there is room for more input. */
   #regulate(): void {
     const trial = this.#trial;
-    if (trial && this.#feed.window.caughtUp && trial.waitIsOver(this.#feed.holding, this.#context.now())) {
+    if (trial && this.#feed.window.caughtUp && trial.waitIsOver(this.#feed.holding, this.#context.clock.now())) {
       this.#holdsTuples ||= trial.outwaited;
       if (!trial.sent) this.#feed.send(trial.tuple);
       if (trial.sent || trial.tuple.settled) this.#trial = undefined;

@@ -1,4 +1,5 @@
 import type { HostContext, HostedSpout, HostSpoutOutput } from "../engine/hosting.ts";
+import type { Settings } from "../topology/settings.ts";
 import { admit, sourceOf } from "../values/admit.ts";
 import type { Exact, Values } from "../values/value.ts";
 import { type ChildEnd, childError } from "./child-error.ts";
@@ -18,6 +19,9 @@ const NEXT = { command: "next", id: "" };
 const NO_ACTIVATION =
   "set shamal.multilang.spout.activation to false for a spout that predates activate and deactivate";
 
+/** The part of the engine that a spout's child needs. */
+export type ShellSpoutOutput = Omit<HostSpoutOutput, "emit">;
+
 /** Puts a child process behind the engine's spout interface. */
 export class ShellSpout implements HostedSpout, Role, EmitTarget {
   readonly #context: HostContext;
@@ -25,7 +29,7 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
   readonly #emits: Emits;
   readonly #turns: SpoutTurns;
   readonly #sequential: boolean;
-  #out!: HostSpoutOutput;
+  #out!: ShellSpoutOutput;
   #onGreeted: (() => void) | undefined;
   /** Verdicts for the next batched turn. */
   #acks: Exact[] = [];
@@ -47,7 +51,7 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
     this.#sequential = context.settings["shamal.multilang.spout.pipelining"] ?? known;
   }
 
-  open(out: HostSpoutOutput): Promise<void> {
+  open(out: ShellSpoutOutput): Promise<void> {
     this.#out = out;
     return new Promise((resolve) => {
       this.#onGreeted = resolve;
@@ -175,13 +179,13 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
 
   send(values: readonly unknown[], stream: string | undefined, task: number | undefined, id: unknown) {
     this.#emitted++;
-    return this.#out.send(values, stream, task, this.#messageId(id));
+    return this.#out.send(values, stream, task, messageIdOf(id, this.#context.settings));
   }
 
   refuse(id: unknown): string {
     let messageId: unknown;
     try {
-      messageId = this.#messageId(id);
+      messageId = messageIdOf(id, this.#context.settings);
     } catch {
       // The id is what was refused, so no verdict can be sent for it.
     }
@@ -211,24 +215,25 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
 
   async #plainNexts(): Promise<void> {
     const count = Math.max(1, Math.min(this.#nexts, Math.floor(this.#out.credit / this.#emitsPerNext)));
-    const [startMs, emittedBefore] = [this.#context.now(), this.#emitted];
+    const [startMs, emittedBefore] = [this.#context.clock.now(), this.#emitted];
     for (let sent = 0; sent < count; sent++) this.#turns.add(NEXT);
     await this.#turns.allAnswered();
     const emitted = this.#emitted - emittedBefore;
-    const flowing = this.#sequential && emitted >= count && this.#context.now() - startMs < QUICK_RUN_MS;
+    const flowing = this.#sequential && emitted >= count && this.#context.clock.now() - startMs < QUICK_RUN_MS;
     this.#nexts = flowing ? Math.min(2 * count, MAX_PIPELINED_NEXTS) : 1;
     this.#emitsPerNext = Math.max(1, emitted / count);
-  }
-
-  /** An id that is not a plain scalar is boxed like a tuple, which keeps it exact. */
-  #messageId(id: unknown): unknown {
-    return typeof id !== "object" || id === null ? id : admit([id], this.#context.settings["shamal.value.max.depth"]);
   }
 }
 
 const FINISH_INSTEAD = "an exit is a crash, and a new process starts over. To end a spout, call storm.finish()";
 
-function wireId(messageId: unknown): Exact {
+/** An id that is not a plain scalar is boxed like a tuple, which keeps it exact. */
+export function messageIdOf(id: unknown, settings: Settings): unknown {
+  return typeof id !== "object" || id === null ? id : admit([id], settings["shamal.value.max.depth"]);
+}
+
+/** A message id as the child wrote it. */
+export function wireId(messageId: unknown): Exact {
   if (typeof messageId !== "object") return messageId as Exact;
   return ((sourceOf(messageId as Values) ?? messageId) as readonly Exact[])[0] as Exact;
 }

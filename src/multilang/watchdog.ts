@@ -1,4 +1,4 @@
-import { type Settings, subprocessTimeoutSecs } from "../topology/settings.ts";
+import { type Settings, startTimeoutSecs, subprocessTimeoutSecs } from "../topology/settings.ts";
 
 export const PULSE_MS = 250;
 const SLOW_START_NOTICE_MS = 5000;
@@ -16,7 +16,7 @@ export class Watchdog {
 
   constructor(settings: Settings) {
     this.timeoutSecs = subprocessTimeoutSecs(settings);
-    this.startTimeoutSecs = settings["shamal.subprocess.start.timeout.secs"];
+    this.startTimeoutSecs = startTimeoutSecs(settings);
   }
 
   heard(): void {

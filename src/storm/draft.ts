@@ -1,6 +1,6 @@
 import type { NativeCode } from "../topology/component.ts";
 import type { ComponentDefinition } from "../topology/definition.ts";
-import type { ComponentSpec, InputSpec, ShellSpec, StreamSpec } from "../topology/spec.ts";
+import type { ComponentSpec, InputSpec, LineFormat, ShellSpec, StreamSpec } from "../topology/spec.ts";
 import type { Exact } from "../values/value.ts";
 import { Places } from "./places.ts";
 import { exactOf, type YamlNode } from "./yaml/node.ts";
@@ -47,8 +47,17 @@ export class Draft {
 
   setCwd(cwd: Placed<string> | undefined): void {
     if (!this.shell) return;
-    const { command, env } = this.shell;
-    this.shell = cwd ? { command, env, cwd: this.places.take(["shell", "cwd"], cwd) } : { command, env };
+    const { cwd: _, ...rest } = this.shell;
+    this.shell = cwd ? { ...rest, cwd: this.places.take(["shell", "cwd"], cwd) } : rest;
+  }
+
+  setBuild(build: Placed<readonly Placed<string>[]> | undefined): void {
+    if (this.shell && build) this.shell = { ...this.shell, build: this.places.takeList(["shell", "build"], build) };
+  }
+
+  setLines(format: Placed<string> | undefined): void {
+    if (!this.shell || !format) return;
+    this.shell = { ...this.shell, lines: this.places.take(["shell", "lines"], format).toLowerCase() as LineFormat };
   }
 
   /** A repeat replaces, as in Flux. */

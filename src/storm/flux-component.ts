@@ -10,13 +10,13 @@ import { buildObject, OBJECT_KEYS } from "./java-object.ts";
 import { type FluxScope, readExport } from "./module-export.ts";
 import { splitCommand } from "./split-command.ts";
 import type { YamlNode } from "./yaml/node.ts";
-import { peekText, type Reader, type YamlRecord } from "./yaml/reader.ts";
+import { type Placed, peekText, type Reader, type YamlRecord } from "./yaml/reader.ts";
 
 const KINDS = ["command", "module", "builtin", "className"] as const;
-const SHELL_KEYS = ["outputs", "direct", "env", "cwd"] as const;
+const SHELL_KEYS = ["outputs", "direct", "env", "cwd", "build", "lines"] as const;
 /** For Storm's resource-aware scheduler, and without effect here. */
 const LOAD_KEYS = ["onHeapMemoryLoad", "offHeapMemoryLoad", "cpuLoad"] as const;
-const KEYS = [
+export const COMPONENT_KEYS = [
   ...new Set([
     "id",
     ...KINDS,
@@ -31,7 +31,7 @@ const KEYS = [
 ];
 const UNSET = -1;
 
-type Keys = YamlRecord<(typeof KEYS)[number]>;
+type Keys = YamlRecord<(typeof COMPONENT_KEYS)[number]>;
 
 /** Reads an entry of `spouts` or `bolts`, in Flux's form or the short one. */
 export async function readComponent(
@@ -42,7 +42,7 @@ export async function readComponent(
   const { reader } = scope;
   const written = peekText(node, "id");
   const owner = written === undefined ? `a ${role}` : nameOf({ role, id: written });
-  const keys = reader.record(node, owner, KEYS);
+  const keys = reader.record(node, owner, COMPONENT_KEYS);
   const id = reader.required(keys.id, "id", node, owner);
   if (!id) return undefined;
   const draft = new Draft(id.value, role, reader);
@@ -57,6 +57,8 @@ export async function readComponent(
 
   if (keys.env) draft.setEnv(keys.env, `"env" of ${owner}`);
   if (keys.cwd) draft.setCwd(reader.text(keys.cwd, `"cwd" of ${owner}`));
+  if (keys.build) draft.setBuild(readCommand(keys.build, `"build" of ${owner}`, reader));
+  draft.setLines(reader.text(keys.lines, `"lines" of ${owner}`));
   for (const [key, { value, location }] of reader.map(keys.config, `"config" of ${owner}`)) {
     draft.setConfig({ value: key, location }, value);
   }
@@ -76,7 +78,7 @@ async function define(draft: Draft, node: YamlNode, keys: Keys, scope: FluxScope
     const found = kinds.length === 0 ? "does not say what it runs" : `has both "${kinds[0]}" and "${kinds[1]}"`;
     reader.report(node, `${owner} ${found}. Give it one of "command", "module", "builtin" and "className".`);
   } else if (keys.command) {
-    readCommand(draft, keys.command, reader);
+    draft.setCommand(readCommand(keys.command, `"command" of ${owner}`, reader));
   } else if (keys.builtin) {
     readBuiltin(draft, keys.builtin, reader);
   } else if (keys.module) {
@@ -99,16 +101,12 @@ async function define(draft: Draft, node: YamlNode, keys: Keys, scope: FluxScope
   }
 }
 
-function readCommand(draft: Draft, node: YamlNode, reader: Reader): void {
-  const what = `"command" of ${nameOf(draft)}`;
-  if (node.kind !== "scalar") {
-    draft.setCommand(reader.texts(node, what));
-    return;
-  }
+function readCommand(node: YamlNode, what: string, reader: Reader): Placed<Placed<string>[]> | undefined {
+  if (node.kind !== "scalar") return reader.texts(node, what);
   const { text, location } = node;
   const split = splitCommand(text);
-  if ("fault" in split) reader.report(node, `${what}, ${describe(text)}, ${split.fault}`);
-  else draft.setCommand({ value: split.words.map((value) => ({ value, location })), location });
+  if ("fault" in split) return reader.report(node, `${what}, ${describe(text)}, ${split.fault}`);
+  return { value: split.words.map((value) => ({ value, location })), location };
 }
 
 function readBuiltin(draft: Draft, node: YamlNode, reader: Reader): void {

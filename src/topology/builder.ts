@@ -57,6 +57,9 @@ export interface Topology<G = unknown> {
   connect(input: Input<G> & { readonly to: keyof G & string }): Topology<G>;
 }
 
+/** A topology, whatever its graph. */
+export type AnyTopology = Readonly<Record<keyof Topology, unknown>>;
+
 /** Starts a topology. */
 export function topology(name: string, options: { readonly config?: Config } = {}): Topology {
   const header = { name, options, location: callSite(topology) };

@@ -10,7 +10,7 @@ import type {
   SpoutCode,
   TaskContext,
 } from "./component.ts";
-import { DEFAULT_STREAM, type ShellSpec, type StreamSpec } from "./spec.ts";
+import { DEFAULT_STREAM, type LineFormat, type ShellSpec, type StreamSpec } from "./spec.ts";
 
 declare const types: unique symbol;
 
@@ -91,6 +91,10 @@ export interface ShellOptions<Outputs, Named> extends Declaration<Outputs, Named
   readonly env?: Readonly<Record<string, string>>;
   /** Relative to the resources folder, which is the default. */
   readonly cwd?: string;
+  /** A command that is run once, in the same folder, before any task starts. */
+  readonly build?: readonly string[];
+  /** For a program that knows nothing of multilang: a Unix filter as a bolt, or a command's output as a spout. */
+  readonly lines?: LineFormat;
 }
 
 /** A spout written in TypeScript. */
@@ -155,6 +159,7 @@ function boltCode<F, Outputs, Named, Out>(
   return { role: "bolt", acking, concurrency, ordered, create: create as unknown as BoltCode["create"] };
 }
 
-function shellSpec<Outputs, Named>({ command, env = {}, cwd }: ShellOptions<Outputs, Named>): ShellSpec {
-  return cwd === undefined ? { command, env } : { command, env, cwd };
+function shellSpec<Outputs, Named>({ command, env = {}, cwd, build, lines }: ShellOptions<Outputs, Named>): ShellSpec {
+  const given = Object.entries({ cwd, build, lines }).filter(([, value]) => value !== undefined);
+  return { command, env, ...Object.fromEntries(given) };
 }

@@ -6,17 +6,20 @@ import type { ComponentSpec, ConfigSpec, TopologySpec } from "./spec.ts";
 /** What a setting may be. `expected` completes the sentence "It must be ...". */
 interface Kind<T extends Value> {
   readonly expected: string;
+  /** The same in JSON Schema, for editors. */
+  readonly schema: object;
   accepts(value: Value): value is T;
 }
 
-function kind<T extends Value>(expected: string, accepts: (value: Value) => boolean): Kind<T> {
-  return { expected, accepts: accepts as Kind<T>["accepts"] };
+function kind<T extends Value>(expected: string, schema: object, accepts: (value: Value) => boolean): Kind<T> {
+  return { expected, schema, accepts: accepts as Kind<T>["accepts"] };
 }
 
 function whole(min: number, max = Number.MAX_SAFE_INTEGER): Kind<number> {
   const range = max === Number.MAX_SAFE_INTEGER ? `${min} or more` : `from ${min} to ${max}`;
   return kind(
     `a whole number, ${range}`,
+    { type: "integer", minimum: min, maximum: max },
     (value) => typeof value === "number" && Number.isInteger(value) && value >= min && value <= max,
   );
 }
@@ -25,13 +28,19 @@ function whole(min: number, max = Number.MAX_SAFE_INTEGER): Kind<number> {
 const MAX_SECS = 2_000_000;
 const seconds = kind<number>(
   `a number of seconds above 0, at most ${MAX_SECS}`,
+  { type: "number", exclusiveMinimum: 0, maximum: MAX_SECS },
   (value) => typeof value === "number" && value > 0 && value <= MAX_SECS,
 );
 const milliseconds = whole(1, MAX_SECS * 1000);
-const flag = kind<boolean>("true or false", (value) => typeof value === "boolean");
-const text = kind<string>("text", (value) => typeof value === "string" && value !== "");
+const flag = kind<boolean>("true or false", { type: "boolean" }, (value) => typeof value === "boolean");
+const text = kind<string>(
+  "text",
+  { type: "string", minLength: 1 },
+  (value) => typeof value === "string" && value !== "",
+);
 const textMap = kind<Readonly<Record<string, string | number | boolean>>>(
   "a map of names to text",
+  { type: "object", additionalProperties: { type: ["string", "number", "boolean"] } },
   (value) =>
     typeof value === "object" &&
     !Array.isArray(value) &&
@@ -39,6 +48,7 @@ const textMap = kind<Readonly<Record<string, string | number | boolean>>>(
 );
 const serializer = kind<string>(
   '"json" or "msgpack", or the name of a Storm serializer class for either',
+  { type: "string", examples: ["json", "msgpack"] },
   (value) => typeof value === "string" && /json|msgpack|messagepack/i.test(value),
 );
 
@@ -120,6 +130,18 @@ export const SETTINGS = {
     flag,
     false,
     "Stops the run at a child's first mistake that Storm would not survive. `--strict` sets it.",
+  ),
+  "shamal.debug": setting(
+    "component",
+    flag,
+    false,
+    "Suspends a component's timeouts, and those of the trees that pass through it. `--debug` sets it.",
+  ),
+  "shamal.record.max.bytes": setting(
+    "component",
+    whole(4096, 2 ** 28),
+    16 * 2 ** 20,
+    "The size at which a child's recording loses its older half.",
   ),
   "shamal.value.max.depth": setting("topology", whole(1, 1000), DEFAULT_MAX_DEPTH, "How deeply a value may nest."),
   "shamal.queue.max.bytes": setting(
@@ -230,5 +252,10 @@ export function settingsOf(config: ConfigSpec): Settings {
 }
 
 export function subprocessTimeoutSecs(settings: Settings): number {
+  if (settings["shamal.debug"]) return MAX_SECS;
   return settings["topology.subprocess.timeout.secs"] ?? settings["supervisor.worker.timeout.secs"];
+}
+
+export function startTimeoutSecs(settings: Settings): number {
+  return settings["shamal.debug"] ? MAX_SECS : settings["shamal.subprocess.start.timeout.secs"];
 }

@@ -31,7 +31,14 @@ export interface ShellSpec {
   readonly env: Readonly<Record<string, string>>;
   /** Relative to the resources folder, which is the default. */
   readonly cwd?: string;
+  /** Run once, before any task starts. */
+  readonly build?: readonly string[];
+  /** Set for a program that reads and writes lines, instead of multilang. */
+  readonly lines?: LineFormat;
 }
+
+export const LINE_FORMATS = ["text", "json"] as const;
+export type LineFormat = (typeof LINE_FORMATS)[number];
 
 export interface StreamSpec {
   readonly id: string;

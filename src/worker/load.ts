@@ -3,7 +3,7 @@ import { dirname, extname, join, resolve } from "node:path";
 import process from "node:process";
 import { fileFault } from "../storm/text-file.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
-import { blueprintOf, type Topology } from "../topology/builder.ts";
+import { type AnyTopology, blueprintOf } from "../topology/builder.ts";
 import type { Config } from "../topology/component.ts";
 import { describe, foreignPart } from "../topology/describe.ts";
 import { InvalidTopologyError, type Location, type Problem } from "../topology/problem.ts";
@@ -13,7 +13,7 @@ import { problemOfThrown } from "../topology/thrown.ts";
 import { validate, warningsOf } from "../topology/validate.ts";
 
 /** The path of a YAML, TypeScript or JavaScript file; a topology; or a function from config to one. */
-export type TopologySource = string | Topology | ((config: Config) => Topology | Promise<Topology>);
+export type TopologySource = string | AnyTopology | ((config: Config) => AnyTopology | Promise<AnyTopology>);
 
 export interface LoadOptions {
   /** Overrides the topology's own config, and is what a function of config is given. */

@@ -1,23 +1,39 @@
-import { Engine } from "../engine/engine.ts";
+import type { EngineOptions } from "../engine/assemble.ts";
+import { Engine, type RunLimits } from "../engine/engine.ts";
 import type { HostedCode } from "../engine/hosting.ts";
-import type { LogSink } from "../engine/log.ts";
 import { Random } from "../engine/random.ts";
-import { ShellHost } from "../multilang/shell-host.ts";
+import type { RunSummary } from "../engine/summary.ts";
+import { ShellHost, type ShellHostOptions } from "../multilang/shell-host.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import { systemClock } from "./system-clock.ts";
 
-export interface Worker {
-  readonly engine: Engine;
-  /** Releases what the children shared. Call it once the engine's run has ended. */
-  close(): Promise<void>;
+export interface WorkerOptions
+  extends ShellHostOptions,
+    Partial<Pick<EngineOptions, "timeline" | "random" | "observe">> {
+  /** Stands between the engine and a component's code. */
+  readonly intercept?: (componentId: string, code: HostedCode) => HostedCode;
 }
 
 /** Gives the engine this process's clock and randomness, and a child process behind each shell task. */
-export function createWorker({ spec, natives, groupings }: Blueprint, resources: string, log: LogSink): Worker {
-  const shells = new ShellHost(spec);
-  const code = new Map<string, HostedCode>(natives);
-  for (const component of spec.components) if (component.shell) code.set(component.id, shells.codeFor(component));
-  const random = new Random(crypto.getRandomValues(new Int32Array(3)));
-  const engine = new Engine({ spec, code, groupings, resources, clock: systemClock, random, log });
-  return { engine, close: () => shells.close() };
+export class Worker {
+  readonly engine: Engine;
+  readonly #shells: ShellHost;
+
+  constructor({ spec, natives, groupings }: Blueprint, options: WorkerOptions) {
+    const { resources, log, observe, timeline = systemClock, intercept = (_id, code) => code } = options;
+    const { random = new Random(crypto.getRandomValues(new Int32Array(3))) } = options;
+    this.#shells = new ShellHost(spec, systemClock, options);
+    const code = new Map([...natives, ...this.#shells.code].map(([id, each]) => [id, intercept(id, each)]));
+    this.engine = new Engine({ spec, code, groupings, resources, clock: systemClock, timeline, random, log, observe });
+  }
+
+  /** Builds what needs building, runs the engine to its end, and releases what the children shared. */
+  async run(limits?: RunLimits): Promise<RunSummary> {
+    try {
+      await this.#shells.prepare(this.engine.stopping).catch((error) => this.engine.abort(error));
+      return await this.engine.run(limits);
+    } finally {
+      await this.#shells.close();
+    }
+  }
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
-import { COMMAND, shamal, start, startShamal } from "./shamal.ts";
+import { COMMAND, IN_TERMINAL, shamal, start, startShamal } from "./shamal.ts";
 
 const ENDLESS = {
   "t.yaml":
@@ -29,10 +29,13 @@ describe("usage", () => {
     expect(await shamal("--version")).toEqual({ status: 0, stdout: `${manifest.version}\n`, stderr: "" });
   });
 
-  test.each(["run", "validate"])("%s --help has an example", async (command) => {
-    const stdout = expect.stringContaining(`Examples:\n  shamal ${command} `);
-    expect(await shamal(`${command} --help`)).toEqual({ status: 0, stdout, stderr: "" });
-  });
+  test.each(["run", "validate", "graph", "init", "feed", "replay", "serve"])(
+    "%s --help has an example",
+    async (command) => {
+      const stdout = expect.stringContaining(`Examples:\n  shamal ${command} `);
+      expect(await shamal(`${command} --help`)).toEqual({ status: 0, stdout, stderr: "" });
+    },
+  );
 
   test.each([
     ["", "Usage:"],
@@ -207,15 +210,30 @@ streams: [{from: words, to: echo}, {from: echo, to: log}]`,
   });
 });
 
-test("on a terminal, the progress line makes way for the log, for stdout and for the summary", async () => {
+test("on a terminal, the live table makes way for the log, for stdout and for the summary", async () => {
   const slow =
     "(async function* () { for (;;) yield [await new Promise((resolve) => setTimeout(resolve, 100, 1))]; })()";
   const files = module('execute() { context.log.info("logged"); console.log("printed"); }', slow);
-  const inTerminal = ["python3", "-c", "import pty, sys; pty.spawn(sys.argv[1:])"];
-  const run = start([...inTerminal, ...COMMAND, "run", "t.ts"], files);
+  const run = start([...IN_TERMINAL, ...COMMAND, "run", "t.ts"], files);
   await expect.poll(() => run.output.stdout).toMatch(/pending.*logged.*printed/s);
   run.child.stdin.write("\x03");
-  const screen = (await run.ended).stdout.split("\r\n").map((line) => line.split("\r\x1b[K").at(-1));
-  expect(screen.filter((line) => line.includes("/s)"))).toEqual([]);
-  expect(screen.at(-2)).toContain("finished cleanly");
+  const { stdout } = await run.ended;
+  expect(stdout).toMatch(
+    /component +in\/s +out\/s +backlog +latency +failed\r\n.*\r\n\w+ +\d+ +0 +0 +[\d.]+ ms +0\r\n/,
+  );
+  const screen = screenAfter(stdout);
+  expect(screen.filter((line) => line.includes("/s") || line === "")).toEqual([]);
+  expect(screen.filter((line) => line.includes("logged")).length).toBe(stdout.split("logged").length - 1);
+  expect(screen.at(-1)).toContain("finished cleanly");
 });
+
+/** The lines that a terminal is left showing. */
+function screenAfter(output) {
+  const lines = [""];
+  for (const part of output.split(/(\r\n|\r.\[K|.\[A|.\[\?7[lh])/)) {
+    if (part === "\r\n") lines.push("");
+    else if (part === "\x1b[A") lines.pop();
+    else if (!part.startsWith("\x1b[?7")) lines[lines.length - 1] = part === "\r\x1b[K" ? "" : lines.at(-1) + part;
+  }
+  return lines.slice(0, -1);
+}

@@ -11,10 +11,11 @@ export const COMMAND = [
   fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url)),
 ];
 
-/** Starts a program in a folder of these files, leading a process group as a shell's job does. */
-export function start([program = "", ...args]: readonly string[], files: Files = {}) {
+/** Starts a program in this folder, or in one of these files, leading a process group as a shell's job does. */
+export function start([program = "", ...args]: readonly string[], files: Files | string = {}) {
+  const cwd = typeof files === "string" ? files : scratchFolder(files);
   const { npm_command, ...env } = process.env;
-  const child = spawn(program, args, { cwd: scratchFolder(files), env: { ...env, TERM: "xterm" }, detached: true });
+  const child = spawn(program, args, { cwd, env: { ...env, TERM: "xterm" }, detached: true });
   onTestFinished(() => void child.kill("SIGKILL"));
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
@@ -22,16 +23,20 @@ export function start([program = "", ...args]: readonly string[], files: Files =
   }
   return {
     child,
+    cwd,
     output,
     signalGroup: (signal: NodeJS.Signals) => process.kill(-Number(child.pid), signal),
     ended: once(child, "close").then(([status]) => ({ status, ...output })),
   };
 }
 
-export function startShamal(args: string, files?: Files) {
+/** Put before a command, it gives that a terminal. */
+export const IN_TERMINAL = ["python3", "-c", "import pty, sys; pty.spawn(sys.argv[1:])"];
+
+export function startShamal(args: string, files?: Files | string) {
   return start([...COMMAND, ...args.split(" ").filter(Boolean)], files);
 }
 
-export function shamal(args: string, files?: Files) {
+export function shamal(args: string, files?: Files | string) {
   return startShamal(args, files).ended;
 }

@@ -99,10 +99,10 @@ export class Rig {
   }
 
   /** Resolves with the summary, also when an error stopped the run. */
-  run(source, options = {}) {
+  run(source, options = {}, start = run) {
     const log = (record) => this.logs.push(record);
     const onProgress = (stats) => Object.assign(this, { stats });
-    this.#running = run(source, {
+    this.#running = start(source, {
       resources: this.folder,
       log,
       onProgress,

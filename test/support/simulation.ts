@@ -62,7 +62,16 @@ export async function simulate(build, { seed = 1, config = {}, during = () => {}
   const { spec, natives: code, groupings } = blueprint;
   const logs = [];
   const log = (record) => logs.push(record);
-  const engine = new Engine({ spec, code, groupings, resources: "/", clock, random: new Random([seed]), log });
+  const engine = new Engine({
+    spec,
+    code,
+    groupings,
+    resources: "/",
+    clock,
+    timeline: clock,
+    random: new Random([seed]),
+    log,
+  });
   during(engine, clock);
   const summary = await clock.drive(engine.run(limits));
   return { ...summary, logs, log: logs.map(({ message }) => message).join("\n"), clock };

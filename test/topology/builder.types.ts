@@ -1,5 +1,5 @@
 // Checked by `npm run types`: each marked line must be a compile error, and every other line must compile.
-import { basicBolt, bolt, field, iterableSpout, shellBolt, spout, topology } from "shamal";
+import { basicBolt, bolt, field, iterableSpout, run, shellBolt, shellSpout, spout, topology } from "shamal";
 
 const lines = topology("types").spout(
   "lines",
@@ -79,3 +79,7 @@ iterableSpout({ outputs: { n: field<number>() }, source: () => [{ n: 1 }] });
 iterableSpout({ outputs: ["n"], source: () => new ReadableStream<{ n: number }>() });
 // @ts-expect-error a misspelt field
 iterableSpout({ outputs: { n: field<number>() }, source: () => [{ m: 1 }] });
+
+// A topology of any graph can be run.
+const runnable = topology("t").spout("s", shellSpout({ command: ["s"], outputs: ["n"] }));
+export const runs = [run(runnable), run(() => runnable), run(async () => runnable)];

@@ -1,7 +1,7 @@
 import type { Blueprint, SpecPath } from "../blueprint.ts";
 import type { NativeCode } from "../component.ts";
 import { describe, isPlainObject, nameOf } from "../describe.ts";
-import type { ComponentSpec, ShellSpec } from "../spec.ts";
+import { type ComponentSpec, DEFAULT_STREAM, LINE_FORMATS, type ShellSpec } from "../spec.ts";
 import { type Findings, isCount, isName, repeatsIn } from "./finding.ts";
 
 /** What can be wrong with each component, taken alone. */
@@ -21,6 +21,7 @@ export function* checkComponents({ spec, natives, unreadable }: Blueprint): Find
     }
     yield* checkStreams(component, [...at, "streams"]);
     if (unreadable?.has(id)) continue;
+    if (shell?.lines !== undefined) yield* checkLines(component, [...at, "shell", "lines"]);
     yield* shell ? checkShell(shell, name, [...at, "shell"]) : checkCode(natives.get(id), name, at);
   }
 }
@@ -49,17 +50,38 @@ function* checkStreams(component: ComponentSpec, at: SpecPath): Findings {
   }
 }
 
-function* checkShell({ command, env, cwd }: ShellSpec, name: string, at: SpecPath): Findings {
+function* checkShell({ command, env, cwd, build }: ShellSpec, name: string, at: SpecPath): Findings {
+  yield* checkCommand(command, `the command of ${name}`, [...at, "command"]);
+  if (build !== undefined) yield* checkCommand(build, `the build command of ${name}`, [...at, "build"]);
+  yield* checkEnvironment(env, `the env of ${name}`, [...at, "env"]);
+  if (cwd !== undefined) yield* checkSystemText(cwd, `the cwd of ${name}`, [...at, "cwd"]);
+}
+
+function* checkCommand(command: unknown, what: string, path: SpecPath): Findings {
   if (Array.isArray(command) && command.length > 0 && command[0] !== "") {
     for (const [index, argument] of command.entries()) {
-      yield* checkSystemText(argument, `item ${index + 1} of the command of ${name}`, [...at, "command", index]);
+      yield* checkSystemText(argument, `item ${index + 1} of ${what}`, [...path, index]);
     }
   } else {
     const fix = 'It must be a list of a program and its arguments, such as ["python3", "split.py"].';
-    yield { path: [...at, "command"], message: `the command of ${name} is ${describe(command)}. ${fix}` };
+    yield { path, message: `${what} is ${describe(command)}. ${fix}` };
   }
-  yield* checkEnvironment(env, `the env of ${name}`, [...at, "env"]);
-  if (cwd !== undefined) yield* checkSystemText(cwd, `the cwd of ${name}`, [...at, "cwd"]);
+}
+
+function* checkLines(component: ComponentSpec, path: SpecPath): Findings {
+  const { shell, streams, role } = component;
+  const name = nameOf(component);
+  if (!LINE_FORMATS.some((format) => format === shell?.lines)) {
+    yield { path, message: `"lines" of ${name} is ${describe(shell?.lines)}. It must be "text" or "json".` };
+  }
+  if (streams.some(({ id, fields, direct }) => id !== DEFAULT_STREAM || direct || fields.length === 0)) {
+    yield {
+      path,
+      message: `${name} writes lines, which cannot name a stream or a task. Give it only "outputs", with a field or more.`,
+    };
+  } else if (role === "spout" && streams.length === 0) {
+    yield { path, message: `${name} has no field for its lines. Give it "outputs", such as [line].` };
+  }
 }
 
 export function* checkEnvironment(env: unknown, what: string, at: SpecPath): Findings {

@@ -1,0 +1,157 @@
+// Each command's arguments and help. Its code is imported only when it runs, since start-up time counts.
+import { type Command, Option } from "commander";
+import { LOG_LEVELS } from "../engine/log.ts";
+import { LOG_FORMATS } from "../observe/log-format.ts";
+import { LINE_FORMATS } from "../topology/spec.ts";
+import { parseConfigEntry, parseCount, parseFolder, parseNames, parseOutputFolder, parseSeconds } from "./arguments.ts";
+import type { Output } from "./output.ts";
+
+type Declaration = (program: Command, output: Output, finish: (status: number) => void) => void;
+
+export const LANGUAGES = ["python", "ruby", "shell", "typescript"] as const;
+const STRICT = "stop at a child's first mistake that Storm would not survive";
+
+const run: Declaration = (program, output, finish) =>
+  topologyCommand(program, "run", "run topology.ts", "run topology.yaml --watch -c topology.max.spout.pending=500")
+    .summary("run a topology on this machine")
+    .description("Runs a topology until every spout has finished. Ctrl-C drains it; a second one exits at once.")
+    .option(
+      "--resources <dir>",
+      "the children's working directory (default: resources/ beside the file, else the file's folder)",
+      parseFolder,
+    )
+    .option("--duration <secs>", "drain and end after this long", parseSeconds)
+    .option(
+      "--exit-when-idle <secs>",
+      "end once no spout has emitted and nothing is pending for this long",
+      parseSeconds,
+    )
+    .option("--strict", STRICT)
+    .option("--watch", "swap a component's children when its code is saved")
+    .option("--record <dir>", "keep each child's latest input there, for shamal replay", parseOutputFolder)
+    .option("--debug <component>", "suspend that component's timeouts (repeatable)", (id, ids: string[] = []) => [
+      ...ids,
+      id,
+    ])
+    .addOption(logLevel())
+    .action(async (file, flags) => finish(await (await import("./run.ts")).runCommand(file, flags, output)));
+
+const validate: Declaration = (program, output, finish) =>
+  topologyCommand(program, "validate", "validate word-count.yaml --filter dev.properties")
+    .summary("check a topology without running it")
+    .description("Lists every problem of a topology, with its file and line. No component is started.")
+    .action(async (file, flags) => finish(await (await import("./validate.ts")).validateCommand(file, flags, output)));
+
+const graph: Declaration = (program, output, finish) =>
+  topologyCommand(program, "graph", "graph topology.yaml > topology.mmd")
+    .summary("draw a topology")
+    .description("Prints a topology as a Mermaid flowchart.")
+    .action(async (file, flags) => finish(await (await import("./graph.ts")).graphCommand(file, flags, output)));
+
+const init: Declaration = (program, output, finish) =>
+  command(program, "init", "init my-project --lang python")
+    .summary("make a new project")
+    .description("Makes a project with a topology that runs, and a test.")
+    .argument("<dir>", "its folder; no file there is overwritten")
+    .addOption(
+      new Option("--lang <language>", "the language of its components").choices(LANGUAGES).default("typescript"),
+    )
+    .action(async (folder, flags) => finish((await import("./init.ts")).initCommand(folder, flags, output)));
+
+const feed: Declaration = (program, output, finish) =>
+  soloCommand(program, "feed", "feed --input lines.txt -- python3 split.py", "feed --spout --count 5 -- ruby source.rb")
+    .summary("try one bolt or spout, with no topology")
+    .description(
+      "Runs one bolt on tuples from stdin or a file, or pulls from one spout. Prints what it emits and acks.",
+    )
+    .usage("[options] -- <command...>")
+    .argument("<command...>", "the program and its arguments")
+    .option("-i, --input <file>", "read the tuples from this file instead of stdin")
+    .addOption(
+      new Option(
+        "--format <format>",
+        "the input's lines (default: json for .json, .jsonl and .ndjson, else text)",
+      ).choices(LINE_FORMATS),
+    )
+    .option("--fields <a,b>", "the input's field names (default: line, or the first JSON line's keys)", parseNames)
+    .option("--outputs <a,b>", "the field names that the child is told it emits", parseNames)
+    .addOption(
+      new Option("--spout", "the command is a spout; each of its tuples is acked").conflicts([
+        "input",
+        "format",
+        "fields",
+      ]),
+    )
+    .addOption(
+      new Option("-n, --count <n>", "stop a spout after this many tuples")
+        .argParser(parseCount)
+        .implies({ spout: true }),
+    )
+    .addOption(config())
+    .option("--debug", "suspend its timeouts")
+    .option("--strict", STRICT)
+    .action(async (words, flags) => finish(await (await import("./feed.ts")).feedCommand(words, flags, output)));
+
+const replay: Declaration = (program, output, finish) =>
+  soloCommand(
+    program,
+    "replay",
+    "replay recordings/split-3.1.jsonl",
+    "replay recordings/split-3.1.jsonl -- node --inspect-brk split.js",
+  )
+    .summary("feed a recorded input to its script alone")
+    .description("Runs the command that a recording names on the input in it, with no timeouts.")
+    .usage("[options] <file> [-- <command...>]")
+    .argument("<file>", "a file that run --record wrote")
+    .argument("[command...]", "a command to run instead, such as the same under a debugger")
+    .option("--resources <dir>", "the working directory (default: the recorded one, if it exists here)", parseFolder)
+    .action(async (file, words, flags) =>
+      finish(await (await import("./replay.ts")).replayCommand(file, words, flags, output)),
+    );
+
+const serve: Declaration = (program, output, finish) =>
+  command(program, "serve", "serve parts.ts --export split")
+    .summary("run a TypeScript spout or bolt as a multilang child")
+    .description("Speaks multilang on stdin and stdout for one TypeScript component. A host such as Storm starts it.")
+    .argument("<file>", "the module: .ts or .js")
+    .option("--export <name>", "the export that defines the component", "default")
+    .action(async (file, flags) => finish(await (await import("./serve.ts")).serveCommand(file, flags, output)));
+
+export const COMMANDS = [init, run, validate, graph, feed, replay, serve];
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  shamal ${line}`).join("\n")}`;
+}
+
+function command(program: Command, name: string, ...lines: string[]): Command {
+  return program
+    .command(name)
+    .addHelpText("after", examples(...lines))
+    .showHelpAfterError(`See "shamal ${name} --help".`);
+}
+
+function topologyCommand(program: Command, name: string, ...lines: string[]): Command {
+  return command(program, name, ...lines)
+    .argument("<file>", "the topology: .yaml, .ts or .js")
+    .addOption(config())
+    .option("-f, --filter <file>", "fill placeholders in YAML from a Java properties file")
+    .option("-e, --env-filter", "fill ENV- placeholders in YAML from the environment")
+    .addOption(new Option("--log-format <format>", "the form of stderr").choices(LOG_FORMATS).default("text"));
+}
+
+function soloCommand(program: Command, name: string, ...lines: string[]): Command {
+  return command(program, name, ...lines)
+    .option("--json", "print each event as a line of JSON")
+    .addOption(logLevel());
+}
+
+function config(): Option {
+  return new Option(
+    "-c, --config <key=value>",
+    "set a config key; the value is JSON, or else text (repeatable)",
+  ).argParser(parseConfigEntry);
+}
+
+function logLevel(): Option {
+  return new Option("--log-level <level>", "the least level that is logged").choices(LOG_LEVELS).default("info");
+}

@@ -1,0 +1,17 @@
+import { spawnSync } from "node:child_process";
+import { delimiter } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Launch } from "./launch.ts";
+
+const HOOKS = fileURLToPath(new URL("../../adapters/debug", import.meta.url));
+
+/** Lets a child's debugger use the host's terminal, if it has one. A child has none of its own. */
+export function withDebugger(launch: Launch): Launch {
+  const { status, stdout } = spawnSync("tty", { stdio: [2, "pipe", "ignore"], encoding: "utf8" });
+  if (status !== 0) return launch;
+  const PYTHONPATH = [launch.env.PYTHONPATH, HOOKS].join(delimiter);
+  return {
+    ...launch,
+    env: { PYTHONBREAKPOINT: "shamal_pdb.set_trace", ...launch.env, PYTHONPATH, SHAMAL_TTY: stdout.trim() },
+  };
+}

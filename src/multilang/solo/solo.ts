@@ -1,0 +1,116 @@
+import { type Clock, sleep } from "../../engine/clock.ts";
+import type { HostContext } from "../../engine/hosting.ts";
+import type { LogSink } from "../../engine/log.ts";
+import { TaskLog } from "../../engine/task-log.ts";
+import { settingsOf } from "../../topology/settings.ts";
+import type { ConfigSpec } from "../../topology/spec.ts";
+import { admit } from "../../values/admit.ts";
+import type { Exact, Values } from "../../values/value.ts";
+import type { ConversationOptions } from "../conversation.ts";
+import { withDebugger } from "../debugger.ts";
+import { placeIn } from "../handshake.ts";
+import { launchOf } from "../launch.ts";
+import { Nursery } from "../nursery.ts";
+import type { Header } from "./recording.ts";
+
+const POLL_MS = 1;
+
+/** What a child did. An input is known by its number, from 1. */
+export type SoloEvent =
+  | {
+      readonly event: "emit";
+      readonly values: Values;
+      readonly stream: string;
+      readonly task: number | undefined;
+      readonly anchors?: readonly number[];
+      readonly id?: Exact | undefined;
+    }
+  | { readonly event: "ack" | "fail"; readonly input: number; readonly values: Values };
+
+export interface SoloOptions {
+  readonly child: Header;
+  /** Overrides the settings in the child's config. */
+  readonly overrides: ConfigSpec;
+  readonly clock: Clock;
+  readonly log: LogSink;
+  /** Aborting it closes the child. */
+  readonly signal: AbortSignal;
+  report(event: SoloEvent): void;
+}
+
+/** Stands in for the engine around a single child, which gets the same treatment as in a topology but no restart. */
+export class Solo {
+  readonly context: HostContext;
+  readonly conversation: ConversationOptions;
+  /** Why the child ended, or the run was aborted. */
+  failure: { readonly error: unknown } | undefined;
+  readonly #stop = new AbortController();
+  readonly #crashed = new AbortController();
+  readonly #place: ReturnType<typeof placeIn>;
+
+  constructor({ child, overrides, clock, log: sink, signal }: SoloOptions) {
+    const settings = settingsOf({ ...(child.conf as ConfigSpec), ...overrides });
+    this.#place = placeIn(child.context);
+    const { componentId, taskId, taskIndex, taskCount, tasksOf } = this.#place;
+    const log = new TaskLog(sink, clock, componentId, taskId);
+    const abort = (error: unknown) => {
+      this.failure ??= { error };
+      this.#crashed.abort();
+      this.#stop.abort();
+    };
+    const shared = { settings, clock, log, abort };
+    const task = { componentId, taskId, taskIndex, taskCount, tasksOf, config: {}, resources: child.cwd };
+    this.context = { ...shared, ...task, now: () => clock.now(), signal: this.#crashed.signal, crash: abort };
+    const launch = withDebugger(launchOf({ command: child.command, env: child.env ?? {} }, child.cwd, settings));
+    const introduction = { conf: child.conf, context: child.context };
+    this.conversation = { ...shared, launch, introduction, nursery: new Nursery() };
+    if (signal.aborted) this.#stop.abort();
+    signal.addEventListener("abort", () => this.#stop.abort());
+  }
+
+  get stopped(): boolean {
+    return this.#stop.signal.aborted;
+  }
+
+  stop(): void {
+    this.#stop.abort();
+  }
+
+  admit(values: readonly unknown[]): Values {
+    return admit(values, this.context.settings["shamal.value.max.depth"]);
+  }
+
+  /** The task ids for a child that asks: the first task of each subscriber that its handshake named. */
+  routeOf(stream: string, task: number | undefined): readonly number[] {
+    return task === undefined
+      ? this.#place.subscribersOf(stream).flatMap((id) => this.#place.tasksOf(id).slice(0, 1))
+      : [task];
+  }
+
+  /** Undefined if the run stops first. */
+  unlessStopped<T>(promise: Promise<T>): Promise<T | undefined> {
+    const { signal } = this.#stop;
+    return new Promise((resolve, reject) => {
+      const giveUp = () => resolve(undefined);
+      if (signal.aborted) giveUp();
+      signal.addEventListener("abort", giveUp);
+      promise.finally(() => signal.removeEventListener("abort", giveUp)).then(resolve, reject);
+    });
+  }
+
+  /** Each item of each chunk, until the run stops. */
+  async *each<T>(chunks: AsyncIterable<readonly T[]>): AsyncGenerator<T> {
+    const iterator = chunks[Symbol.asyncIterator]();
+    for (
+      let next = await this.unlessStopped(iterator.next());
+      next && !next.done;
+      next = await this.unlessStopped(iterator.next())
+    ) {
+      for (const item of next.value) if (!this.stopped) yield item;
+    }
+  }
+
+  async until(condition: () => boolean): Promise<void> {
+    while (!this.stopped && !condition()) await sleep(this.context.clock, POLL_MS);
+  }
+}

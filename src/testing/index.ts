@@ -1,0 +1,3 @@
+// The public API of `shamal/testing`.
+
+export { type TestOptions, type TopologyTest, testTopology } from "./test-topology.ts";
