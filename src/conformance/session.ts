@@ -94,7 +94,7 @@ export class Session {
   closeInput(): void {
     if (!this.#inputClosed) this.#transcript.push({ from: "host", text: "(closes the child's stdin)" });
     this.#inputClosed = true;
-    this.#child?.closeInput();
+    this.#child?.endInput();
   }
 
   /** The next message, `{exit: true}` at the end, or undefined if none comes by the deadline. */
