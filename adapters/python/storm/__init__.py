@@ -1,68 +1,82 @@
-"""Spouts and bolts in Python, with the API of Apache Storm's storm.py.
+"""Spouts and bolts in Python: as decorated functions, or with the API of Apache Storm's storm.py.
 
 A component's `run` speaks the batched dialect to a host that offers it, and plain multilang to any other.
 """
 
+# Scripts assign `storm.MODE` and `storm.ANCHOR_TUPLE`, so what uses those is here, where they are plain globals.
+# A module `__getattr__` or a module subclass would slow every `storm.emit`.
+
 from __future__ import annotations
 
 import json
-import os
-import time
-from collections import deque
-from itertools import count
 
+from . import _host
+from ._commands import (
+    abort,
+    ack,
+    describe,
+    fail,
+    fail_with,
+    finish,
+    log,
+    logDebug,
+    logError,
+    logInfo,
+    logTrace,
+    logWarn,
+    reportError,
+    rpcMetrics,
+    sync,
+)
+from ._decorators import Emit, batch_bolt, bolt, spout
+from ._host import (
+    initComponent,
+    pending_commands,
+    pending_taskids,
+    readCommand,
+    readMsg,
+    readTaskIds,
+    readTuple,
+    sendMsgToParent,
+    sendpid,
+)
 from ._outbox import ITEM_BYTES, Outbox
 from ._task_ids import TaskIds
-from ._wire import HostGone, Wire, encode, quote
+from ._tuple import Tuple, is_tick, tuple_of
+from ._turns import obey_next
+from ._wire import HostGone, Unserializable, encode, quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Sequence
     from typing import Any, Callable
 
-    Message = dict[str, Any]
+    from ._host import Message
 
-_DIALECT_VERSION = 1
-_TURN_SECS = 0.005
+__all__ = [
+    "ANCHOR_TUPLE", "MODE", "BasicBolt", "Bolt", "Emit", "Spout", "Tuple", "abort", "ack", "batch_bolt", "bolt", "emit",
+    "emitBolt", "emitDirect", "emitSpout", "fail", "finish", "initComponent", "json_decode", "json_encode", "log",
+    "logDebug", "logError", "logInfo", "logTrace", "logWarn", "pending_commands", "pending_taskids", "readCommand",
+    "readMsg", "readTaskIds", "readTuple", "reportError", "rpcMetrics", "sendMsgToParent", "sendpid", "spout", "sync",
+]  # fmt: skip
 
 MODE: type | None = None
 ANCHOR_TUPLE: Tuple | None = None
-pending_commands: deque[Message] = deque()
-pending_taskids: deque[list[int]] = deque()
 
 json_encode = encode
 json_decode = json.loads
 
-_wire: Wire | None = None
-_outbox: Outbox | None = None
-_host_is_shamal = False
-_finished = False
-# The latest `tuples` message, and the ids and values in it that are still to be read.
-_run: Message = {}
-_run_rest: Iterator[tuple[str, list[Any]]] = iter(())
+# `_host.outbox`, one look-up nearer to `emit`.
+_batched: Outbox | None = None
 
-
-class Tuple:
-    def __init__(self, id: str, component: str, stream: str, task: int, values: list[Any]) -> None:
-        self.id = id
-        self.component = component
-        self.stream = stream
-        self.task = task
-        self.values = values
-
-    def __repr__(self) -> str:
-        attributes = " ".join(f"{name}={value!r}" for name, value in sorted(vars(self).items()))
-        return f"<{type(self).__name__} {attributes}>"
-
-    def is_heartbeat_tuple(self) -> bool:
-        return self.task == -1 and self.stream == "__heartbeat"
+_host.open_wire_if_awaited()
 
 
 def emit(
     tup: Sequence[Any], stream: str | None = None, anchors: Any = None, directTask: int | None = None, id: Any = None
 ) -> list[int]:
     """Emits a tuple and returns the ids of the tasks that it goes to. A spout's third argument is its message id."""
-    outbox = _outbox
+    outbox = _batched
     if outbox is None:
         _emit_plain(tup, stream, anchors if id is None else id, directTask)
         return readTaskIds() if directTask is None else [directTask]
@@ -71,14 +85,19 @@ def emit(
     elif MODE is Spout:
         link = str(id) if type(id) is int else encode(anchors if id is None else id)
     else:
+        anchors = anchors or _host.batch
         link = encode([anchor.id for anchor in anchors]) if anchors else "null"
-    if stream is not None or directTask is not None:
-        item = f"[{link},{encode([tup, stream, directTask])[1:]}"
-    elif type(tup) is list and len(tup) == 1 and type(tup[0]) is str:
-        item = f"[{link},[{quote(tup[0])}]]"
-    else:
-        item = f"[{link},{encode(tup)}]"
-    # `Outbox.add`, written out: a call costs a fifth of an emit.
+    try:
+        if stream is not None or directTask is not None:
+            item = f"[{link},{encode([tup, stream, directTask])[1:]}"
+        elif type(tup) is list and len(tup) == 1 and type(tup[0]) is str:
+            item = f"[{link},[{quote(tup[0])}]]"
+        else:
+            item = f"[{link},{encode(tup)}]"
+    except Unserializable as error:
+        error.anchors = anchors
+        raise
+    # `Outbox.add_emit`, written out: a call costs a fifth of an emit.
     number = outbox.emits
     outbox.emits = number + 1
     outbox.items.append(item)
@@ -99,116 +118,17 @@ def emitBolt(
     tup: Sequence[Any], stream: str | None = None, anchors: Sequence[Tuple] = (), directTask: int | None = None
 ) -> None:
     """Sends an emit, and leaves its task ids to `readTaskIds`."""
-    anchored = anchors if ANCHOR_TUPLE is None else [ANCHOR_TUPLE]
-    _send_emit(tup=tup, anchors=[anchor.id for anchor in anchored], stream=stream, task=directTask)
+    anchored = (anchors or _host.batch) if ANCHOR_TUPLE is None else [ANCHOR_TUPLE]
+    try:
+        _send_emit(tup=tup, anchors=[anchor.id for anchor in anchored], stream=stream, task=directTask)
+    except Unserializable as error:
+        error.anchors = anchored
+        raise
 
 
 def emitSpout(tup: Sequence[Any], stream: str | None = None, id: Any = None, directTask: int | None = None) -> None:
     """Sends an emit, and leaves its task ids to `readTaskIds`."""
     _send_emit(tup=tup, id=id, stream=stream, task=directTask)
-
-
-def ack(tup: Tuple) -> None:
-    if _outbox is not None and type(tup.id) is str and tup.id.isdigit():
-        _outbox.add(tup.id)
-    else:
-        sendMsgToParent({"command": "ack", "id": tup.id})
-
-
-def fail(tup: Tuple) -> None:
-    sendMsgToParent({"command": "fail", "id": tup.id})
-
-
-def finish() -> None:
-    """Says that this spout has nothing more: `nextTuple` is not called again, and on Shamal the run can end."""
-    global _finished
-    if _host_is_shamal and not _finished:
-        sendMsgToParent({"command": "finish"})
-    _finished = True
-
-
-def abort(msg: str) -> None:
-    """Stops the whole run with an error. Another host only hears of the error."""
-    sendMsgToParent({"command": "abort" if _host_is_shamal else "error", "msg": msg})
-
-
-def reportError(msg: str) -> None:
-    sendMsgToParent({"command": "error", "msg": msg})
-
-
-def log(msg: str, level: int = 2) -> None:
-    sendMsgToParent({"command": "log", "msg": msg, "level": level})
-
-
-def logTrace(msg: str) -> None:
-    log(msg, 0)
-
-
-def logDebug(msg: str) -> None:
-    log(msg, 1)
-
-
-def logInfo(msg: str) -> None:
-    log(msg, 2)
-
-
-def logWarn(msg: str) -> None:
-    log(msg, 3)
-
-
-def logError(msg: str) -> None:
-    log(msg, 4)
-
-
-def rpcMetrics(name: str, params: Any) -> None:
-    sendMsgToParent({"command": "metrics", "name": name, "params": params})
-
-
-def sync() -> None:
-    sendMsgToParent({"command": "sync"})
-
-
-def sendMsgToParent(msg: Message) -> None:
-    """Sends at once, so that a log line is not lost with a process that crashes next."""
-    if _outbox is None:
-        _open_wire().write(encode(msg))
-    else:
-        _outbox.send(encode(msg))
-
-
-def readMsg() -> Any:
-    wire = _open_wire()
-    if _outbox is not None and not wire.frames:
-        _outbox.flush()
-    return wire.read()
-
-
-def readCommand() -> Message:
-    while True:
-        for id, values in _run_rest:
-            return {"id": id, "comp": _run["comp"], "stream": _run["stream"], "task": _run["task"], "tuple": values}
-        message = _next_command()
-        if not _open_run(message):
-            return message
-
-
-def readTaskIds() -> list[int]:
-    while not pending_taskids:
-        _receive()
-    return pending_taskids.popleft()
-
-
-def readTuple() -> Tuple:
-    return _tuple_of(readCommand())
-
-
-def sendpid(heartbeatdir: str) -> None:
-    _send_pid(heartbeatdir, {})
-
-
-def initComponent() -> list[Any]:
-    """The handshake, for a script with a loop of its own. The conversation stays plain."""
-    return _shake_hands(accept_batching=False)
 
 
 class Bolt:
@@ -257,42 +177,7 @@ class Spout:
         pass
 
     def run(self) -> None:
-        _serve(Spout, self.initialize, lambda: _obey_next(self))
-
-
-def _open_wire() -> Wire:
-    global _wire
-    if _wire is None:
-        _wire = Wire()
-    return _wire
-
-
-def _receive() -> None:
-    message = readMsg()
-    if type(message) is list:
-        pending_taskids.append(message)
-    elif _outbox is not None and message.get("command") == "task_ids":
-        _outbox.take_routes(message["tasks"])
-    else:
-        pending_commands.append(message)
-
-
-def _next_command() -> Message:
-    while not pending_commands:
-        _receive()
-    return pending_commands.popleft()
-
-
-def _open_run(message: Message) -> bool:
-    global _run, _run_rest
-    if "tuples" not in message:
-        return False
-    _run, _run_rest = message, zip(map(str, count(message["id"])), message["tuples"])
-    return True
-
-
-def _tuple_of(message: Message) -> Tuple:
-    return Tuple(message["id"], message["comp"], message["stream"], message["task"], message["tuple"])
+        _serve(Spout, self.initialize, lambda: obey_next(self))
 
 
 def _emit_plain(tup: Sequence[Any], stream: str | None, link: Any, task: int | None) -> None:
@@ -307,29 +192,12 @@ def _send_emit(tup: Sequence[Any], **optional: Any) -> None:
     sendMsgToParent({"command": "emit", "tuple": tup, **given})
 
 
-def _send_pid(folder: str, extra: Message) -> None:
-    open(os.path.join(folder, str(os.getpid())), "w").close()
-    sendMsgToParent({"pid": os.getpid(), **extra})
-
-
-def _shake_hands(accept_batching: bool) -> list[Any]:
-    global _outbox, _host_is_shamal
-    handshake = readMsg()
-    offer = handshake.get("shamal")
-    _host_is_shamal = offer is not None
-    if accept_batching and offer and "batch" in offer["capabilities"]:
-        _send_pid(handshake["pidDir"], {"shamal": {"version": _DIALECT_VERSION, "capabilities": ["batch"]}})
-        _outbox = Outbox(_open_wire(), _receive)
-    else:
-        sendpid(handshake["pidDir"])
-    return [handshake["conf"], handshake["context"]]
-
-
 def _serve(mode: type, initialize: Callable[[Message, Message], None], step: Callable[[], None]) -> None:
-    global MODE
+    global MODE, _batched
     MODE = mode
     try:
-        conf, context = _shake_hands(accept_batching=True)
+        conf, context = _host.shake_hands(accept_batching=True)
+        _batched = _host.outbox
         try:
             initialize(conf, context)
             while True:
@@ -337,56 +205,49 @@ def _serve(mode: type, initialize: Callable[[Message, Message], None], step: Cal
         except HostGone:
             raise
         except Exception as error:
-            _report(error)
+            reportError(describe(error))
         finally:
-            if _outbox is not None:
-                _outbox.flush()
+            if _batched is not None:
+                _batched.flush()
     except HostGone:
         pass
 
 
-def _report(error: Exception) -> None:
-    """Sends the traceback, less this package's own frames."""
-    import traceback
-
-    report = traceback.TracebackException.from_exception(error)
-    own_folder = os.path.dirname(__file__)
-    report.stack[:] = [frame for frame in report.stack if os.path.dirname(frame.filename) != own_folder]
-    reportError("".join(report.format()))
-
-
 def _process_next(bolt: Bolt | BasicBolt, basic: bool) -> None:
     global ANCHOR_TUPLE
-    message = _next_command()
-    if _outbox is not None and _open_run(message):
+    message = _host.next_command()
+    if _batched is not None and _host.open_run(message):
         run = None
-        while run is not _run:  # A `process` that calls `readTuple` may have opened the next.
-            run = _run
-            _process_run(bolt, basic, _outbox)
+        while run is not _host.run:  # A `process` that calls `readTuple` may have opened the next.
+            run = _host.run
+            _process_run(bolt, basic, _batched)
         return
-    tup = _tuple_of(message)
+    tup = tuple_of(message)
     if tup.is_heartbeat_tuple():
         sync()
-    elif not basic:
-        bolt.process(tup)
-    else:
+    elif basic:
         ANCHOR_TUPLE = tup
         try:
             bolt.process(tup)
         except Exception as error:
-            _fail_with(tup, error)
+            fail_with(tup, error)
         else:
             ack(tup)
+    else:
+        try:
+            bolt.process(tup)
+        except Unserializable as error:
+            _fail_unsent(tup, error)
 
 
 def _process_run(bolt: Bolt | BasicBolt, basic: bool, outbox: Outbox) -> None:
     global ANCHOR_TUPLE
-    component, stream, task = _run["comp"], _run["stream"], _run["task"]
+    component, stream, task = _host.run["comp"], _host.run["stream"], _host.run["task"]
     process, add_item, new = bolt.process, outbox.items.append, object.__new__
     outbox.busy = True
     outbox.wake_timer()
     outbox.time_calls_from_now()
-    for id, values in _run_rest:
+    for id, values in _host.run_rest:
         # `Tuple.__init__`, written out for speed.
         tup = new(Tuple)
         tup.id = id
@@ -399,51 +260,22 @@ def _process_run(bolt: Bolt | BasicBolt, basic: bool, outbox: Outbox) -> None:
             try:
                 process(tup)
             except Exception as error:
-                _fail_with(tup, error)
+                fail_with(tup, error)
             else:
                 add_item(id)
         else:
-            process(tup)
+            try:
+                process(tup)
+            except Unserializable as error:
+                _fail_unsent(tup, error)
         outbox.done = id
         if outbox.careful:
             outbox.end_careful_call()
     outbox.busy = False
 
 
-def _fail_with(tup: Tuple, error: Exception) -> None:
-    if isinstance(error, HostGone):
-        raise error
-    _report(error)
-    fail(tup)
-
-
-def _obey_next(spout: Spout) -> None:
-    message = _next_command()
-    command = message["command"]
-    if command == "turn" and _outbox is not None:
-        _take_turn(spout, message, _outbox)
-    elif command == "next" and not _finished:
-        spout.nextTuple()
-    elif command in ("ack", "fail"):
-        getattr(spout, command)(message["id"])
-    elif command in ("activate", "deactivate"):
-        getattr(spout, command)()
-    sync()
-
-
-def _take_turn(spout: Spout, turn: Message, outbox: Outbox) -> None:
-    for id in turn["acks"]:
-        spout.ack(id)
-    for id in turn["fails"]:
-        spout.fail(id)
-    next_tuple, now = spout.nextTuple, time.monotonic
-    limit, deadline = outbox.emits + turn["credit"], now() + _TURN_SECS
-    outbox.time_calls_from_now()
-    before = -1
-    while before < outbox.emits < limit and not _finished:
-        before = outbox.emits
-        next_tuple()
-        if outbox.careful:
-            outbox.end_careful_call()
-        if now() > deadline:
-            break
+def _fail_unsent(tup: Tuple, error: Unserializable) -> None:
+    """Fails a `Bolt`'s input. One that was emitting for tuples that it holds must end, or it would hold them still."""
+    fail_with(tup, error)
+    if is_tick(tup) or any(anchor is not tup for anchor in error.anchors or ()):
+        raise SystemExit(1)

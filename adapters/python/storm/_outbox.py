@@ -59,6 +59,10 @@ class Outbox:
         if self.room < 0:
             self.make_room()
 
+    def add_emit(self, item: str) -> None:
+        self.emits += 1
+        self.add(item)
+
     def send(self, item: str) -> None:
         self.items.append(item)
         self.flush()

@@ -11,6 +11,7 @@ from collections import deque
 
 TYPE_CHECKING = False  # Importing `typing` would slow every child's start.
 if TYPE_CHECKING:
+    from io import BufferedReader
     from typing import Any, Callable
 
 END = b"\nend\n"
@@ -27,24 +28,38 @@ _chunks = (
 )
 
 
-def encode(value: Any) -> str:
-    try:
-        return "".join(_chunks(value, 0))
-    except TypeError:
-        # Storm's client prefers simplejson, so where that is installed scripts may emit Decimal and bytes.
-        from importlib import import_module, util
+class Unserializable(TypeError, ValueError):
+    """Stands for both of the errors that `json` raises, so a script's handler for either still works."""
 
-        if util.find_spec("simplejson") is None:
-            raise
-        return str(import_module("simplejson").dumps(value))
+    anchors: Any = None
 
 
 class HostGone(EOFError):
     """The host has closed the conversation."""
 
 
+def encode(value: Any) -> str:
+    try:
+        return "".join(_chunks(value, 0))
+    except (TypeError, ValueError, RecursionError):
+        pass
+    return _encode_slowly(value)
+
+
+def _encode_slowly(value: Any) -> str:
+    """Storm's client prefers simplejson, so where that is installed scripts may emit Decimal and bytes."""
+    import reprlib
+    from importlib import import_module, util
+
+    library = import_module("simplejson") if util.find_spec("simplejson") else json
+    try:
+        return str(library.dumps(value))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Unserializable(f"cannot send {reprlib.repr(value)}: {error}") from None
+
+
 class Wire:
-    def __init__(self) -> None:
+    def __init__(self, peeked: BufferedReader | None) -> None:
         self.lock = RLock()
         self._input = os.dup(0)
         self._output = os.dup(1)
@@ -55,6 +70,8 @@ class Wire:
         os.dup2(2, 1)
         if hasattr(sys.stdout, "reconfigure"):
             sys.stdout.reconfigure(line_buffering=True)
+        if peeked is not None and not peeked.closed:
+            self._take(peeked.read())  # Only what it has buffered, now that its descriptor is empty.
 
     def read(self) -> Any:
         while not self.frames:
@@ -67,13 +84,19 @@ class Wire:
             try:
                 while data:
                     data = data[os.write(self._output, data) :]
-            except BrokenPipeError:
+            except ConnectionError:
                 raise HostGone("the host has closed this component's output") from None
 
     def _fill(self) -> None:
-        chunk = os.read(self._input, READ_BYTES)
+        try:
+            chunk = os.read(self._input, READ_BYTES)
+        except ConnectionError:  # How a socket ends when its peer leaves output unread.
+            chunk = b""
         if not chunk:
             raise HostGone("Read EOF from stdin")
+        self._take(chunk)
+
+    def _take(self, chunk: bytes) -> None:
         buffer = self._buffer
         searched = max(0, len(buffer) - len(END))
         buffer += chunk

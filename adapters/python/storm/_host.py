@@ -1,0 +1,143 @@
+"""The one conversation that a process has with its host: the handshake, and reading and sending messages."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from itertools import count
+
+from ._outbox import Outbox
+from ._peek import begins_handshake, stdin_with_input
+from ._tuple import Tuple, tuple_of
+from ._wire import Wire, encode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from io import BufferedReader
+    from typing import Any
+
+    Message = dict[str, Any]
+
+DIALECT_VERSION = 1
+
+pending_commands: deque[Message] = deque()
+pending_taskids: deque[list[int]] = deque()
+is_shamal = False
+# Set once the batched dialect is agreed.
+outbox: Outbox | None = None
+# The latest `tuples` message, and the ids and values in it that are still to be read.
+run: Message = {}
+run_rest: Iterator[tuple[str, list[Any]]] = iter(())
+# What a `batch_bolt` is working on, and so the anchors of an emit that names none.
+batch: Sequence[Tuple] = ()
+
+_wire: Wire | None = None
+_peeked: BufferedReader | None = None
+
+
+def open_wire() -> Wire:
+    global _wire
+    if _wire is None:
+        _wire = Wire(_peeked)
+    return _wire
+
+
+def open_wire_if_awaited() -> None:
+    """Guards the protocol from the import on, but only under a host: a unit test keeps its stdin and stdout."""
+    global _peeked
+    _peeked = stdin_with_input()
+    if _peeked is not None and begins_handshake(_peeked.peek()):
+        open_wire()
+
+
+def sendMsgToParent(msg: Message) -> None:
+    """Sends at once, so that a log line is not lost with a process that crashes next."""
+    if outbox is None:
+        open_wire().write(encode(msg))
+    else:
+        outbox.send(encode(msg))
+
+
+def readMsg() -> Any:
+    wire = open_wire()
+    if outbox is not None and not wire.frames:
+        outbox.flush()
+    return wire.read()
+
+
+def readCommand() -> Message:
+    while True:
+        for id, values in run_rest:
+            return {"id": id, "comp": run["comp"], "stream": run["stream"], "task": run["task"], "tuple": values}
+        message = next_command()
+        if not open_run(message):
+            return message
+
+
+def readTaskIds() -> list[int]:
+    while not pending_taskids:
+        _receive()
+    return pending_taskids.popleft()
+
+
+def readTuple() -> Tuple:
+    return tuple_of(readCommand())
+
+
+def next_command() -> Message:
+    while not pending_commands:
+        _receive()
+    return pending_commands.popleft()
+
+
+def peek_command() -> Message | None:
+    """The next command, if it can be had without waiting."""
+    while not pending_commands and open_wire().frames:
+        _receive()
+    return pending_commands[0] if pending_commands else None
+
+
+def open_run(message: Message) -> bool:
+    global run, run_rest
+    if "tuples" not in message:
+        return False
+    run, run_rest = message, zip(map(str, count(message["id"])), message["tuples"])
+    return True
+
+
+def sendpid(heartbeatdir: str) -> None:
+    _send_pid(heartbeatdir, {})
+
+
+def initComponent() -> list[Any]:
+    """The handshake, for a script with a loop of its own. The conversation stays plain."""
+    return shake_hands(accept_batching=False)
+
+
+def shake_hands(accept_batching: bool) -> list[Any]:
+    global outbox, is_shamal
+    handshake = readMsg()
+    offer = handshake.get("shamal")
+    is_shamal = offer is not None
+    if accept_batching and offer and "batch" in offer["capabilities"]:
+        _send_pid(handshake["pidDir"], {"shamal": {"version": DIALECT_VERSION, "capabilities": ["batch"]}})
+        outbox = Outbox(open_wire(), _receive)
+    else:
+        sendpid(handshake["pidDir"])
+    return [handshake["conf"], handshake["context"]]
+
+
+def _send_pid(folder: str, extra: Message) -> None:
+    open(os.path.join(folder, str(os.getpid())), "w").close()
+    sendMsgToParent({"pid": os.getpid(), **extra})
+
+
+def _receive() -> None:
+    message = readMsg()
+    if type(message) is list:
+        pending_taskids.append(message)
+    elif outbox is not None and message.get("command") == "task_ids":
+        outbox.take_routes(message["tasks"])
+    else:
+        pending_commands.append(message)
