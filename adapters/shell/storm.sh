@@ -16,32 +16,38 @@ _storm_loaded=1
 exec 40<&0 41>&1 </dev/null >&2
 
 STORM_ID='' STORM_COMPONENT='' STORM_STREAM='' STORM_TASK='' STORM_TUPLE='' STORM_JSON=() STORM_TASK_IDS=()
-_storm_anchor='' _storm_emit_refused='' _storm_finished='' _storm_on_shamal=''
+_storm_anchor='' _storm_emit_refused='' _storm_finished='' _storm_on_shamal='' _storm_settled='' _storm_failed_ids=' '
 _storm_backlog=() _storm_backlog_head=0 _storm_backlog_tail=0
+_storm_manual='' _storm_lines='' _storm_spool_room=0 _storm_spool_mark=storm-$$
+_storm_calling='' _storm_failure='' _storm_failed_command='' _storm_failure_depth=0
 
 ## Running
 
-# storm_run_bolt [--manual]: calls `process` for each tuple, and unless manual settles it by the exit status.
+# storm_run_bolt [--manual | --lines]: calls `process` for each tuple, and unless manual settles it by the exit status.
 # shellcheck disable=SC2120
 storm_run_bolt() {
-  [[ $* == '' || $* == --manual ]] || storm_abort "storm_run_bolt takes only --manual, not \"$*\"."
+  _storm_handshake
+  case $* in
+    '') ;;
+    --manual) _storm_manual=1 ;;
+    --lines) _storm_lines=1 && _storm_count_fields ;;
+    *) storm_abort "storm_run_bolt takes either --manual or --lines, not \"$*\"." ;;
+  esac
   _storm_start process
   while :; do
     _storm_next_frame
     _storm_parse_tuple
     case $STORM_TASK:$STORM_STREAM in
       -1:__heartbeat) _storm_send '{"command":"sync"}' ;;
-      -1:__tick)
-        _storm_hook tick
-        storm_ack
-        ;;
-      *) _storm_process "${1-}" ;;
+      -1:__tick) _storm_tick ;;
+      *) _storm_process ;;
     esac
   done
 }
 
 # Calls `next`, `ack`, `fail`, `activate` and `deactivate` as the host asks.
 storm_run_spout() {
+  _storm_handshake
   _storm_start next
   while :; do
     _storm_next_frame
@@ -57,38 +63,165 @@ storm_run_spout() {
 
 _storm_start() {
   _storm_subshell=$BASH_SUBSHELL
-  _storm_handshake
   declare -F "$1" >/dev/null || storm_abort "$0 has no function \`$1\`. Define it before the call of ${FUNCNAME[1]}."
+  # A subshell cannot set our variables, so it signals. Nothing else has a use for SIGURG.
+  trap '_storm_emit_refused=1' URG
+  [[ $(trap -p EXIT) ]] || trap '_storm_report_exit $? "$BASH_COMMAND"' EXIT
   _storm_hook initialize
 }
 
 _storm_process() {
-  _storm_anchor=$STORM_ID _storm_emit_refused=''
+  _storm_anchor=$STORM_ID _storm_settled=''
   _storm_call process ${_storm_values[@]+"${_storm_values[@]}"}
   _storm_anchor=''
-  [[ $1 != --manual ]] || return 0
-  if [[ $_storm_status == 0 && ! $_storm_emit_refused ]]; then storm_ack; else storm_fail; fi
+  [[ ! $_storm_manual || $- == *e* ]] || _storm_failure=''
+  _storm_report_failure
+  if [[ ! $_storm_manual ]]; then
+    if ((_storm_status == 0)); then storm_ack; else storm_fail; fi
+  elif [[ ! $_storm_settled && ($_storm_emit_refused || $_storm_failure) ]]; then
+    storm_fail
+    _storm_failed_ids+="$STORM_ID "
+    ((${#_storm_failed_ids} < 20000)) || _storm_failed_ids=${_storm_failed_ids:10000}
+  fi
 }
 
+_storm_tick() {
+  _storm_emit_refused=''
+  _storm_hook tick
+  storm_ack
+}
+
+# A hook has no tuple to fail. Under `set -e` its failure ends the script, and otherwise its status means nothing.
 _storm_hook() {
   declare -F "$1" >/dev/null || return 0
-  "$@"
+  _storm_call "$@"
+  [[ $_storm_status != 0 && $- == *e* ]] || return 0
+  _storm_failure=${_storm_failure:-"\`$1\` returned status $_storm_status under set -e"}
+  _storm_report_failure
+  exit "$_storm_status"
 }
 
 # Calls a function and sets _storm_status. Under `set -e` a failed command ends that call, not the script:
 # calling it as a condition would instead switch `set -e` off inside it.
 _storm_call() {
-  _storm_status=0
-  if [[ $- != *e* ]]; then
-    "$@" || _storm_status=$?
+  _storm_emit_refused='' _storm_failure='' _storm_errexit=''
+  [[ ! $_storm_lines ]] || _storm_begin_spool
+  set -E
+  trap '_storm_note_failure $? "$BASH_COMMAND" "${PIPESTATUS[@]}"
+    case $-:${FUNCNAME-} in *e*:_storm_call) _storm_errexit=1; set +e ;; *e*:*) return $_storm_status ;; esac' ERR
+  _storm_calling=$1
+  if [[ $_storm_lines && $1 != initialize ]]; then "$@" >&42; else "$@"; fi
+  _storm_status=$? _storm_calling=''
+  trap - ERR
+  [[ ! $_storm_errexit ]] || set -e
+  ((_storm_status != 0)) || _storm_failure=''
+  [[ ! $_storm_lines ]] || _storm_emit_spool
+}
+
+## Failures
+
+# _storm_note_failure STATUS COMMAND PIPE_STATUS...: runs for a failed command, and again for each caller that it fails.
+_storm_note_failure() {
+  _storm_status=$1
+  local depth=${#FUNCNAME[@]} status=$1 command=$2 IFS=' '
+  if [[ ! $_storm_failure ]] || ((depth >= _storm_failure_depth)) || [[ $- != *e* && $2 != "$_storm_failed_command" ]]; then
+    shift 2
+    _storm_failure="\`$command\` failed with status $status"
+    (($# < 2)) || _storm_failure="the pipeline with \`$command\` failed with statuses $*"
+    _storm_trace
+    _storm_failure+=${_storm_text:-$'\n'"  at the end of $_storm_calling"}
+    # The function's own `return` is its verdict, not an accident.
+    [[ ${FUNCNAME[1]} != _storm_call || ${command%% *} != return ]] || _storm_failure=''
+  fi
+  _storm_failed_command=$command _storm_failure_depth=$depth
+}
+
+_storm_report_failure() {
+  [[ ! $_storm_failure || $_storm_emit_refused ]] || storm_error "$_storm_failure"
+}
+
+# For what no ERR trap sees, such as `exit 1` or an unset variable under `set -u`.
+_storm_report_exit() {
+  [[ $1 != 0 && $_storm_calling ]] || return 0
+  _storm_trace
+  storm_error "\`$2\` ended the script with status $1, in a call of $_storm_calling$_storm_text"
+}
+
+# Sets _storm_text to the script's call stack, innermost first.
+_storm_trace() {
+  local index line
+  _storm_text=''
+  for ((index = 1; index < ${#FUNCNAME[@]}; index++)); do
+    [[ ${FUNCNAME[index]} != _storm_call ]] || break
+    [[ ${BASH_SOURCE[index]-} != "${BASH_SOURCE[0]}" ]] || continue
+    line=:${BASH_LINENO[index - 1]}
+    [[ ${FUNCNAME[index - 1]} != _storm_report_exit ]] || line='' # An EXIT trap is not told the line.
+    _storm_text+=$'\n'"  at ${FUNCNAME[index]} (${BASH_SOURCE[index]-$0}$line)"
+  done
+}
+
+# Reports an emit that cannot be made. Whatever the current call then acks is failed instead.
+_storm_refuse() {
+  _storm_trace
+  storm_error "$1 Nothing was emitted.$_storm_text"
+  _storm_emit_refused=1
+  [[ $BASH_SUBSHELL == "$_storm_subshell" ]] || kill -URG $$
+}
+
+## Printed lines as emits
+
+# Output goes to a nameless file, written on 42 and read on 43: a pipe would need a subshell, which forgets variables.
+# Bash cannot empty that file, so a new one is made after each megabyte.
+_storm_begin_spool() {
+  ((_storm_spool_room > 0)) || _storm_renew_spool
+  echo "$_storm_spool_mark" >&42
+}
+
+_storm_renew_spool() {
+  local file
+  file=$(mktemp "${TMPDIR:-/tmp}/storm.XXXXXX") ||
+    storm_abort "storm_run_bolt --lines cannot make a file in ${TMPDIR:-/tmp}. Set TMPDIR to a writable folder."
+  # shellcheck disable=SC2094
+  exec 42>>"$file" 43<"$file"
+  rm -f "$file"
+  _storm_spool_room=1000000
+}
+
+# Emits what the call printed, unless it failed.
+_storm_emit_spool() {
+  local LC_ALL=C line rest cells
+  if ! read -r -u 43 line || [[ $line != "$_storm_spool_mark" ]]; then
+    _storm_spool_room=0
+    _storm_refuse "With --lines, opening /dev/stdout erases what was printed. Print to stdout as it is, or use >>."
     return 0
   fi
-  set -E
-  trap '_storm_status=$?; case $-:${FUNCNAME-} in *e*:_storm_call) set +e ;; *e*:*) return $_storm_status ;; esac' ERR
-  "$@"
-  _storm_status=$?
-  trap - ERR
-  set -e
+  _storm_spool_room=$((_storm_spool_room - ${#line} - 1))
+  while IFS='' read -r -u 43 line || [[ $line ]]; do
+    _storm_spool_room=$((_storm_spool_room - ${#line} - 1))
+    [[ $_storm_status == 0 && ! $_storm_emit_refused ]] || continue
+    rest=$line cells=()
+    while ((${#cells[@]} + 1 < _storm_field_count)) && [[ $rest == *$'\t'* ]]; do
+      cells+=("${rest%%$'\t'*}") rest=${rest#*$'\t'}
+    done
+    cells+=("$rest")
+    if ((${#cells[@]} == _storm_field_count)); then
+      storm_emit "${cells[@]}"
+    else
+      _storm_refuse "The line \"${line:0:200}\" needs $_storm_field_count values, separated by tabs."
+    fi
+  done
+}
+
+# Sets _storm_field_count for the default stream: 1 if the host does not name its fields.
+_storm_count_fields() {
+  local LC_ALL=C
+  _storm_field_count=1
+  _storm_split "$_storm_context"
+  _storm_member 'stream->outputfields' || return 0
+  _storm_split "$_storm_json"
+  _storm_member default || storm_abort "storm_run_bolt --lines emits on the stream default. Declare its outputs."
+  _storm_split "$_storm_json"
+  _storm_field_count=${#_storm_items[@]}
 }
 
 ## Emitting
@@ -138,20 +271,21 @@ storm_emit_with() {
   if [[ $need_task_ids == true ]]; then _storm_read_task_ids "$task"; fi
 }
 
+_storm_scalar='^(-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?|true|false|null|NaN|-?Infinity)$'
+
 # Sets _storm_json to an option's JSON (for --tuple, less its brackets), or refuses the emit: it would spoil the frame.
 _storm_check_json() {
-  local expected='one JSON value' shape='.' scalar='^(-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?|true|false|null)$'
+  local expected='one JSON value' shape='.'
   case $1 in
     --task) expected='a task id' shape='^[1-9][0-9]*$' ;;
     --tuple) expected='a JSON array' shape='^\[.*\]$' ;;
   esac
-  if [[ $2 =~ $shape ]] && { [[ $2 =~ $scalar ]] || _storm_was_received "$2" || _storm_is_json "$2"; }; then
+  if [[ $2 =~ $shape ]] && { [[ $2 =~ $_storm_scalar ]] || _storm_was_received "$2" || _storm_is_json "$2"; }; then
     _storm_json=$2
     [[ $1 != --tuple ]] || _storm_json=${2:1:${#2}-2}
     return 0
   fi
-  storm_error "storm_emit_with: $1 needs $expected, not \"${2:0:200}\". Nothing was emitted."
-  _storm_emit_refused=1
+  _storm_refuse "storm_emit_with: $1 needs $expected, not \"${2:0:200}\"."
   return 1
 }
 
@@ -164,16 +298,32 @@ _storm_was_received() {
 }
 
 _storm_is_json() {
-  [[ $(jq -s length 2>/dev/null <<<"$1") == 1 ]]
+  [[ $(jq -s length 2>/dev/null <<<"$1") == 1 ]] || return 1
+  # jq also takes 08, .5 and nan, so what lies between the strings is checked here.
+  local json=${1//\\\\/} bare='' index word
+  _storm_cut "${json//\\\"/}" \"
+  for ((index = 0; index < ${#_storm_pieces[@]}; index += 2)); do bare+=" ${_storm_pieces[index]}"; done
+  _storm_cut "$bare" $'[]{},: \t\r\n'
+  for word in ${_storm_pieces[@]+"${_storm_pieces[@]}"}; do
+    [[ ! $word || $word =~ $_storm_scalar ]] || return 1
+  done
 }
 
 ## Other commands
 
 # shellcheck disable=SC2120 # Scripts pass an id.
-storm_ack() { _storm_send_text ack id "${1-$STORM_ID}"; }
+storm_ack() { _storm_settle ack "${1-$STORM_ID}"; }
 # shellcheck disable=SC2120
-storm_fail() { _storm_send_text fail id "${1-$STORM_ID}"; }
+storm_fail() { _storm_settle fail "${1-$STORM_ID}"; }
 storm_error() { _storm_send_text error msg "$1"; }
+
+# _storm_settle VERDICT ID
+_storm_settle() {
+  # A manual bolt may still hold a tuple that was failed for it, and a second verdict would end a Storm worker.
+  [[ $_storm_failed_ids != *" $2 "* ]] || return 0
+  [[ $2 != "$STORM_ID" ]] || _storm_settled=1
+  if [[ $_storm_emit_refused ]]; then _storm_send_text fail id "$2"; else _storm_send_text "$1" id "$2"; fi
+}
 
 # storm_log MESSAGE [trace|debug|info|warn|error]
 storm_log() {
@@ -197,6 +347,7 @@ storm_finish() {
 # storm_abort MESSAGE: stops the whole run. On Storm it is an error and an exit.
 storm_abort() {
   if [[ $_storm_on_shamal ]]; then _storm_send_text abort msg "$1"; else storm_error "$1"; fi
+  _storm_calling=''
   exit 1
 }
 

@@ -38,6 +38,11 @@ describe("values", () => {
     expect(received).toEqual(alone(["c3a9e282acf09f9880", "efbfbdefbfbd"]));
   });
 
+  test("bytes that are not UTF-8 arrive as U+FFFD", async () => {
+    const { received } = await through(bashBolt("process() { storm_emit $'a\\377b'; }"), [["go"]]);
+    expect(received).toEqual([["a\ufffdb"]]);
+  });
+
   test("other values are arguments as JSON", async () => {
     const script = 'process() { for value; do storm_emit "$value"; done; }';
     const { received } = await through(bashBolt(script), [[2n ** 70n, -1.5, true, null, [], { a: [1, "]}"] }]]);
