@@ -117,7 +117,20 @@ const serve: Declaration = (program, output, finish) =>
     .option("--export <name>", "the export that defines the component", "default")
     .action(async (file, flags) => finish(await (await import("./serve.ts")).serveCommand(file, flags, output)));
 
-export const COMMANDS = [init, run, validate, graph, feed, replay, serve];
+const conformance: Declaration = (program, output, finish) =>
+  command(program, "conformance", "conformance --only handshake -- python3 component.py")
+    .summary("check an adapter against the multilang protocol")
+    .description("Plays the host against a command that implements the test components of docs/conformance.md.")
+    .usage("[options] -- <command...>")
+    .argument("<command...>", "the program and its arguments")
+    .option("--only <name>", "play one scenario or group (repeatable)", (name, all: string[] = []) => [...all, name])
+    .option("--junit <file>", "also write the results as JUnit XML")
+    .option("--timeout <secs>", "how long the child has for each message", parseSeconds, 10)
+    .action(async (words, flags) =>
+      finish(await (await import("./conformance.ts")).conformanceCommand(words, flags, output)),
+    );
+
+export const COMMANDS = [init, run, validate, graph, feed, replay, serve, conformance];
 
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  shamal ${line}`).join("\n")}`;
