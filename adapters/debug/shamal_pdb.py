@@ -1,6 +1,7 @@
 """pdb on the terminal that Shamal runs in, since a child's own stdin and stdout carry the protocol.
 
-`breakpoint()` comes here by way of PYTHONBREAKPOINT, and `python3 -m shamal_pdb SCRIPT` stands for `python3 -m pdb SCRIPT`.
+`breakpoint()` comes here by way of PYTHONBREAKPOINT.
+`python3 -m shamal_pdb SCRIPT` stands for `python3 -m pdb SCRIPT`.
 """
 
 import os

@@ -73,6 +73,10 @@ export class BoltCollector implements HostBoltOutput {
     this.#task.count(count, verdict, false);
   }
 
+  dropEmit(): void {
+    this.#task.counters.lost++;
+  }
+
   accept(accepting: boolean): void {
     this.#task.accept(accepting);
   }

@@ -5,6 +5,7 @@ import { ExplainedError } from "./errors.ts";
 import type { Target } from "./groupings.ts";
 import type { HostContext, HostedBolt, HostedBoltCode } from "./hosting.ts";
 import { Inbox } from "./inbox.ts";
+import { instanceWith } from "./instance.ts";
 import type { Verdict } from "./ledger.ts";
 import { describeTuple } from "./observer.ts";
 import { Queue } from "./queue.ts";
@@ -33,6 +34,7 @@ export class BoltTask extends Task<HostedBolt> {
   #tickDue = false;
   #cancelTicks: Cancel | undefined;
   #cyclesCut = false;
+  #faultedTicks = 0;
 
   constructor(setup: TaskSetup, code: HostedBoltCode) {
     super(setup);
@@ -49,6 +51,10 @@ export class BoltTask extends Task<HostedBolt> {
     if (this.state === "stopped") return true;
     if (this.inbox.size > 0 || this.#calls > 0) return false;
     return this.state !== "running" || (!this.#tickDue && (this.instance?.caughtUp?.() ?? true));
+  }
+
+  override get awaiting(): boolean {
+    return this.#calls > 0;
   }
 
   get backlog(): number {
@@ -73,7 +79,8 @@ export class BoltTask extends Task<HostedBolt> {
   }
 
   *losses() {
-    yield [this.counters.lost, "untracked tuple", "lost to a crash or an error"] as const;
+    yield [this.counters.lost, "untracked tuple", "lost to a crash or an error, or never settled"] as const;
+    yield [this.#faultedTicks, "tick", "failed by an error"] as const;
     yield [this.inbox.size + this.#calls, "tuple", "still unprocessed when the run ended"] as const;
   }
 
@@ -90,7 +97,10 @@ export class BoltTask extends Task<HostedBolt> {
   settle(tuple: EngineTuple, verdict: Verdict): void {
     if (tuple.settled) return;
     tuple.settle(verdict);
-    if (tuple.isTick) return;
+    if (tuple.isTick) {
+      if (verdict === "faulted") this.#faultedTicks++;
+      return;
+    }
     if (tuple === this.latency.sample) this.latency.end(this.clock.now());
     this.count(1, verdict, tuple.root !== undefined);
     this.observer?.settled(tuple, verdict);
@@ -124,7 +134,7 @@ export class BoltTask extends Task<HostedBolt> {
 
   protected create(context: HostContext): HostedBolt {
     this.#accepting = true;
-    return this.#code.create(context);
+    return instanceWith("execute", this.#code.create(context));
   }
 
   protected async open(bolt: HostedBolt): Promise<void> {

@@ -6,6 +6,7 @@ import type { Task } from "./task.ts";
 const POLL_MS = 2;
 /** Lets the trees that time out as the wait for them ends be failed to their spouts. */
 const TIMEOUT_MARGIN_MS = 500;
+const LONG_CALL = "the spouts have finished, and the run waits for an async call of this task to end";
 
 /** Brings tasks to rest and closes them, losing nothing that can still be processed. */
 export class Drain {
@@ -35,7 +36,13 @@ export class Drain {
   /** After the spouts have finished: waits for all the work that they caused, however long, or for `interrupted`. */
   async runOut(interrupted: () => boolean): Promise<void> {
     const bounded = this.#spouts.filter(({ settings }) => settings["topology.enable.message.timeouts"]);
-    await this.#until(() => interrupted() || (bounded.every(hasNothingPending) && this.#idle));
+    const done = () => interrupted() || (bounded.every(hasNothingPending) && this.#idle);
+    await this.#until(done);
+    while (!this.#abandoned() && !done() && this.#tasks.some((task) => task.awaiting)) {
+      for (const { awaiting, log } of this.#tasks) if (awaiting) log.warnOnce("long call", LONG_CALL);
+      this.#stillMs = 0;
+      await this.#until(done);
+    }
   }
 
   async stop(): Promise<void> {

@@ -19,7 +19,15 @@ export class TaskError extends ExplainedError {
 }
 
 const OWN_FOLDER = new URL("..", import.meta.url);
-const FOREIGN_FRAME = [OWN_FOLDER.href, decodeURIComponent(OWN_FOLDER.pathname), "node:", "ext:", "(<anonymous>)"];
+const FOREIGN_FRAME = [
+  OWN_FOLDER.href,
+  decodeURIComponent(OWN_FOLDER.pathname),
+  "node:",
+  "ext:",
+  "(<anonymous>)",
+  "/node_modules/commander/",
+  "/node_modules/jiti/",
+];
 
 /** An error as the user needs it: its message, and only the stack frames of their own code. */
 export function describeError(error: unknown): string {

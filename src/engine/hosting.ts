@@ -49,6 +49,8 @@ export interface HostBoltOutput extends BoltOutput, HostOutput {
   settle(tuple: EngineTuple, verdict: Verdict): void;
   /** Gives a verdict to untracked tuples that the bolt no longer keeps. */
   settleForgotten(count: number, verdict: Verdict): void;
+  /** Accounts for a refused emit that has no input to fail. */
+  dropEmit(): void;
   /** Keeps emits from their receivers until `release`. */
   hold(): void;
   release(): void;

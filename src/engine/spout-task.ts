@@ -1,5 +1,6 @@
 import type { Cancel } from "./clock.ts";
 import type { HostContext, HostedSpout, HostedSpoutCode } from "./hosting.ts";
+import { instanceWith } from "./instance.ts";
 import { Ledger, type Tree } from "./ledger.ts";
 import type { Outlet } from "./outlet.ts";
 import { SpoutCollector } from "./spout-output.ts";
@@ -14,6 +15,8 @@ const MAX_CREDIT = 1024;
 const IDLE_PAUSE_SHARE = 0.01;
 /** An async `next` may be waiting for data that never comes, so a drain gives it only this long. */
 const NEXT_LINGER_MS = 1000;
+/** This many restarts with no emit since mean that the spout is broken, and its input unread. */
+const CRASH_LOOP = 2;
 
 export class SpoutTask extends Task<HostedSpout> {
   readonly ledger = new Ledger(this.wake);
@@ -29,6 +32,7 @@ export class SpoutTask extends Task<HostedSpout> {
   #awaitingNext = false;
   #awaitedVerdicts = 0;
   #deaf = false;
+  #restartsAtLastEmit = 0;
   #cancelPause: Cancel | undefined;
   #idleSinceMs: number | undefined;
 
@@ -97,6 +101,8 @@ export class SpoutTask extends Task<HostedSpout> {
       "failed by an error, crash or timeout, with no replay acked",
     ] as const;
     yield [this.counters.lost, "untracked tuple", "could not be emitted"] as const;
+    const crashes = this.counters.restarts - this.#restartsAtLastEmit;
+    if (crashes >= CRASH_LOOP && !this.finished) yield [crashes, "restart", "in a row brought no tuple"] as const;
   }
 
   emit(outlet: Outlet, emitted: readonly unknown[], directTask: number | undefined, id: unknown): readonly number[] {
@@ -111,6 +117,7 @@ export class SpoutTask extends Task<HostedSpout> {
     }
     if (tree && (targets.length === 0 || !this.#tracking)) tree.settle("acked");
     this.counters.emitted++;
+    this.#restartsAtLastEmit = this.counters.restarts;
     this.#idleSinceMs = undefined;
     this.#endPause();
     this.observer?.emitted(outlet.origin, values, taskIds, tree && messageKey(id));
@@ -145,7 +152,7 @@ export class SpoutTask extends Task<HostedSpout> {
     this.#active = this.#switching = this.#awaitingNext = false;
     this.#awaitedVerdicts = 0;
     this.#out = new SpoutCollector(this);
-    return this.#code.create(context);
+    return instanceWith("next", this.#code.create(context));
   }
 
   protected open(spout: HostedSpout): void | Promise<void> {

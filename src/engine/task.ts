@@ -95,6 +95,11 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
   protected abstract close(instance: Instance): void | Promise<void>;
   protected abstract get wantsRestart(): boolean;
 
+  /** Whether an async call of the user's code is under way. */
+  get awaiting(): boolean {
+    return false;
+  }
+
   get name(): string {
     return `${this.component.id} (task ${this.id})`;
   }
@@ -206,6 +211,8 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
 
   async #close(instance: Instance): Promise<void> {
     const secs = Math.max(this.settings["topology.message.timeout.secs"], MIN_CLOSE_SECS);
+    // A child is always ended, by signals if need be.
+    if (this.component.shell) return this.close(instance);
     if (await within(this.clock, secs * 1000, Promise.resolve(this.close(instance)))) return;
     throw new ExplainedError(`it was not done after ${plural(secs, "second")} (topology.message.timeout.secs)`);
   }

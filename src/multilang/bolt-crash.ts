@@ -16,6 +16,8 @@ export interface InHand {
   readonly current: EngineTuple | undefined;
   /** Whether nothing but `current` can have caused the end. */
   readonly alone: boolean;
+  /** Whether it may have finished `current` and more, and ended with the news unsent. */
+  readonly unsure?: boolean;
 }
 
 /** Settles a dead child's tuples, sets a poison one aside, and has the task restarted. */
@@ -29,7 +31,9 @@ export function handleBoltCrash(
   const { tuples, current } = inHand;
   const culprit = inHand.alone ? current : undefined;
   suspects.implicate(tuples, culprit, context.clock.now());
-  const others = tuples.length > 1 ? `, and ${plural(tuples.length - 1, "more tuple")}` : "";
+  const more = plural(tuples.length - 1, "more tuple");
+  const others =
+    tuples.length <= 1 ? "" : inHand.unsure ? `, or one of ${more} whose acks it had not sent` : `, and ${more}`;
   const details: Detail[] = [
     ["in hand", current && describeTuple(current) + others],
     ["note", current && /[[,:]-?(NaN|Infinity)\b/.test(preview(current.values)) ? NOT_A_NUMBER : undefined],

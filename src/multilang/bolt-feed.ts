@@ -102,18 +102,25 @@ export class BoltFeed {
   pulse(): void {
     if (++this.#pulses % PULSES_PER_HEARTBEAT === 0) {
       this.deliveries.sweep();
-      // One heartbeat is owed at a time, unless the last may have been answered without our knowing.
-      if (!this.window.awaitsHeartbeat || this.#conversation.lastError !== undefined) this.heartbeat();
+      if (!this.window.awaitsHeartbeat) this.heartbeat();
     }
     if (this.#cap.full) this.probe();
     if (this.window.readUpTo < this.deliveries.lastId || !this.#cap.waited(PULSE_MS, this.deliveries.lastId)) return;
     this.#warnOfHolding(`, so its limit (shamal.multilang.max.unsettled) is raised as it needs`);
   }
 
-  /** The child has gone: by a crash, which loses what it held, or because the run is over. */
-  close(crashed: boolean): void {
-    if (crashed) this.#out.settleForgotten(this.#forgottenUntracked, "faulted");
-    else if (this.holding > 0 && !this.#cap.everSettled) this.#warnOfHolding("");
+  /** What the child still held is lost. The caller settles those tuples that are on the books. */
+  crashed(): void {
+    this.#out.settleForgotten(this.#forgottenUntracked, "faulted");
+  }
+
+  /** The run is over. Untracked tuples without a verdict are lost, unless the child is one that never gives any. */
+  close(wasBusy: boolean): void {
+    if (this.holding === 0) return;
+    this.#warnOfHolding("");
+    if (!wasBusy && !this.#cap.everSettled) return;
+    this.crashed();
+    for (const tuple of this.deliveries.from(0)) if (!tuple.root && !tuple.isTick) this.#out.settle(tuple, "faulted");
   }
 
   #write(tuple: EngineTuple): boolean {

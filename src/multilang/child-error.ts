@@ -29,7 +29,7 @@ export function childError(end: ChildEnd, details: readonly Detail[] = [], subje
   ];
   const lines = rows.flatMap(([label, text]) => {
     if (!text) return [];
-    return text.includes("\n") ? [`  ${label}:`, text.replace(/^/gm, "    ")] : [`  ${label}: ${text}`];
+    return text.includes("\n") ? [`  ${label}:`, `    ${text.replaceAll("\n", "\n    ")}`] : [`  ${label}: ${text}`];
   });
   return new (started ? ExplainedError : StartError)([`${subject} ${end.cause}`, ...lines].join("\n"));
 }

@@ -1,3 +1,4 @@
+import { execFile } from "node:child_process";
 import { rm } from "node:fs/promises";
 import process from "node:process";
 import { type Clock, within } from "../engine/clock.ts";
@@ -5,7 +6,7 @@ import { findProgram, type Launch } from "./launch.ts";
 import type { Nursery } from "./nursery.ts";
 import { type OutputListener, type Piped, preparePipes } from "./pipes.ts";
 
-/** How long a child has to leave after its input closes, and again after SIGTERM. */
+/** How long a child has to leave after SIGTERM. */
 const GRACE_MS = 1500;
 /** A descendant that left the process group can hold the pipes open for ever. */
 const LAST_OUTPUT_MS = 500;
@@ -66,12 +67,13 @@ export class Child {
     this.#piped.stdout.resume();
   }
 
-  /** Closes its input, which lets a script finish and flush its files, and then insists. */
-  async stop(): Promise<void> {
+  /** Closes its input, which lets a script finish and flush its files, and then insists. False if it had to. */
+  async stop(graceMs: number): Promise<boolean> {
     this.endInput();
-    if (await within(this.#clock, GRACE_MS, this.ended)) return;
+    if (await within(this.#clock, graceMs, this.ended)) return true;
     this.#signal("SIGTERM");
     if (!(await within(this.#clock, GRACE_MS, this.ended))) await this.kill();
+    return false;
   }
 
   async kill(): Promise<void> {
@@ -94,6 +96,7 @@ export class Child {
     const how = (await within(this.#clock, 2 * GRACE_MS, exit)) ? await exit : "closed its stdout";
     this.#signal("SIGKILL");
     await exit;
+    if (!mayCloseStdout || !how.startsWith("exited")) await this.#killSession();
     this.#exited = true;
     onGone();
     stdout?.resume();
@@ -103,6 +106,12 @@ export class Child {
     for (const stream of [stdin, stdout, stderr]) stream?.destroy();
     await rm(this.pidDir, { recursive: true, force: true });
     return how;
+  }
+
+  /** `timeout` and shells with job control put their children in groups of their own. Without pkill, those live on. */
+  async #killSession(): Promise<void> {
+    if (this.pid !== undefined)
+      await new Promise((resolve) => execFile("pkill", ["-KILL", "-s", `${this.pid}`], resolve));
   }
 
   #signal(signal: NodeJS.Signals): void {

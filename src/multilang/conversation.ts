@@ -46,7 +46,8 @@ export interface Role {
   shortItem(item: number | readonly unknown[]): void;
   /** The child has worked through its input up to this tuple id. */
   progressed?(id: number): void;
-  synced(): void;
+  /** pystorm follows each `error` with a `sync` of its own, while for other clients that one is an answer. */
+  synced(afterError: boolean): void;
   /** All that has arrived so far has been passed on. */
   listened(): void;
   pulse(): void;
@@ -135,13 +136,24 @@ export class Conversation {
     void this.#child?.kill();
   }
 
-  /** Resolves once the child and its descendants are gone. What it says on its way out is still heard. */
-  async close(): Promise<void> {
+  /**
+   * Resolves once the child and its descendants are gone, with whether it left by itself.
+   * What it says on its way out is still heard.
+   */
+  async close(leastGraceSecs = 0): Promise<boolean> {
+    const { settings, log } = this.#options;
+    const secs = Math.max(leastGraceSecs, settings["shamal.subprocess.stop.timeout.secs"]);
     this.#closing = true;
     this.flush();
     this.#resume();
-    await (this.watchdog.started ? this.#child?.stop() : this.#child?.kill());
+    const left = this.watchdog.started ? await this.#child?.stop(secs * 1000) : await this.#child?.kill();
     await this.#finished;
+    if (left !== false) return true;
+    log.warn(
+      `the child had not exited ${secs} s after its input was closed, and was ended by a signal. ` +
+        "If it needs longer, raise shamal.subprocess.stop.timeout.secs",
+    );
+    return false;
   }
 
   async #live(): Promise<void> {
@@ -162,7 +174,7 @@ export class Conversation {
     try {
       this.#child = await Child.start(launch, nursery, clock, listener);
     } catch (error) {
-      return { cause: `cannot start: ${(error as Error).message}` };
+      return { cause: `cannot start: ${(error as Error).message}`, fix: NO_ROOM };
     }
     if (this.#closing) void this.#child.kill();
     this.#cancelPulse = every(clock, PULSE_MS, () => this.#pulse());
@@ -236,11 +248,10 @@ export class Conversation {
   #command(message: Message): void {
     const { command } = message;
     if (!this.#greeted) this.mistakes.tolerate(() => `sent ${showField(command)} before its pid`);
-    // pystorm follows each `error` with a `sync` that answers nothing.
     const afterError = this.#justErred && !this.batched;
     this.#justErred = command === "error";
     if (command === "sync") {
-      if (!afterError) this.#role.synced();
+      this.#role.synced(afterError);
     } else if (!this.#role.command(message)) {
       this.#report(message);
     }
@@ -291,6 +302,8 @@ export class Conversation {
     }
   }
 }
+
+const NO_ROOM = "check that TMPDIR is a folder that can be written, and the limits on open files and processes";
 
 const OWES_PID: Trouble = {
   cause: "answer the handshake",

@@ -15,6 +15,8 @@ export class ReadWindow {
   #heartbeatAfter = -1;
   /** For each unanswered heartbeat, the last tuple sent before it. */
   readonly #heartbeats = new Queue<number>();
+  /** How many of those may have been answered after all. */
+  #doubts = 0;
   readonly #unreadSizes = new Queue<number>();
   #unreadBytes = 0;
   #newlyRead = 0;
@@ -46,7 +48,7 @@ export class ReadWindow {
   }
 
   get awaitsHeartbeat(): boolean {
-    return this.#heartbeats.size > 0;
+    return this.#heartbeats.size > this.#doubts;
   }
 
   /** Whether tuples have been sent since the last heartbeat. */
@@ -71,8 +73,13 @@ export class ReadWindow {
   }
 
   heartbeatAnswered(): void {
-    const id = this.#heartbeats.shift();
+    const id = this.#dropHeartbeat();
     if (id !== undefined) this.done(id);
+  }
+
+  /** A `sync` that may be no answer shows no reading, but the child cannot be blamed for silence either. */
+  heartbeatDoubted(): void {
+    if (this.awaitsHeartbeat) this.#doubts++;
   }
 
   done(id: number): void {
@@ -93,6 +100,12 @@ export class ReadWindow {
     this.#pace.consumed(this.#newlyRead, now);
     this.#newlyRead = 0;
     // A heartbeat from before a tuple that has been read was answered, even if the answer was not recognised.
-    while ((this.#heartbeats.peek() ?? this.readUpTo) < this.readUpTo) this.#heartbeats.shift();
+    while ((this.#heartbeats.peek() ?? this.readUpTo) < this.readUpTo) this.#dropHeartbeat();
+  }
+
+  #dropHeartbeat(): number | undefined {
+    const id = this.#heartbeats.shift();
+    this.#doubts = Math.min(this.#doubts, this.#heartbeats.size);
+    return id;
   }
 }

@@ -8,7 +8,7 @@ while read -r line; do groups=$line; done
 if [ -n "$groups" ]; then
   for group in $groups; do kill -s TERM -- "-$group"; kill -s CONT -- "-$group"; done
   sleep 1
-  for group in $groups; do kill -s KILL -- "-$group"; done
+  for group in $groups; do kill -s KILL -- "-$group"; pkill -KILL -s "$group"; done
 fi
 rm -rf -- "$1"
 `;

@@ -12,11 +12,9 @@ import type { Trouble } from "./diagnosis.ts";
 import { Emits, type EmitTarget } from "./emits.ts";
 import type { Message } from "./frames.ts";
 import { showField } from "./mistakes.ts";
+import { Quarantine } from "./quarantine.ts";
 import type { Suspects } from "./suspects.ts";
-import { Trial } from "./trial.ts";
 
-/** A first-time suspect is most likely innocent, so little time is spent on isolating it. */
-const FIRST_TRIAL_PATIENCE_MS = 200;
 const MAX_LAST_FAILURES = 10_000;
 
 const OWES_HEARTBEAT: Trouble = {
@@ -35,8 +33,10 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   #out!: ShellBoltOutput;
   #feed!: BoltFeed;
   #onStarted: (() => void) | undefined;
-  #trial: Trial | undefined;
-  #holdsTuples = false;
+  #quarantine!: Quarantine;
+  /** When the child last sent a `sync` that answered nothing, as one that is busy does to stay alive. */
+  #keptAliveMs = Number.NEGATIVE_INFINITY;
+  #emitCount = 0;
   /** Failed since the child's last `error`. If it now exits, they are what it had in hand. */
   #lastFailures: EngineTuple[] = [];
 
@@ -52,6 +52,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   prepare(out: ShellBoltOutput): Promise<void> {
     this.#out = out;
     this.#feed = new BoltFeed(this.#conversation, this.#context, out);
+    this.#quarantine = new Quarantine(this.#feed, this.#suspects, out);
     return new Promise((resolve) => {
       this.#onStarted = resolve;
       this.#conversation.start();
@@ -64,15 +65,8 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
       this.#feed.sendTick(tuple);
       return;
     }
-    const suspect = this.#suspects.find(tuple);
-    if (suspect === undefined) {
-      this.#feed.send(tuple);
-      if (this.#feed.full) this.#out.accept(false);
-      return;
-    }
-    const firstPatienceMs = this.#holdsTuples ? 0 : FIRST_TRIAL_PATIENCE_MS;
-    this.#trial = new Trial(tuple, suspect.crashes > 1 ? this.#feed.patienceMs : firstPatienceMs);
-    this.#regulate();
+    this.#quarantine.admit(tuple);
+    if (!this.#quarantine.hasRoom) this.#regulate();
   }
 
   flush(): void {
@@ -82,20 +76,26 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   caughtUp(): boolean {
     this.#feed.probe();
     this.flush();
-    return this.#feed.window.caughtUp && this.#trial === undefined;
+    const keepsAlive = this.#feed.holding > 0 && this.#context.clock.now() - this.#keptAliveMs < this.#feed.patienceMs;
+    return this.#feed.window.caughtUp && this.#quarantine.trial === undefined && !keepsAlive;
   }
 
+  /** A child that holds tuples may be working on them still, so it gets as long to leave as they would get to finish. */
   async cleanup(): Promise<void> {
-    const crashed = this.#context.signal.aborted;
-    await this.#conversation.close();
-    if (!crashed) this.#feed.close(false);
+    const { signal, settings } = this.#context;
+    const [crashed, emitsBefore] = [signal.aborted, this.#emitCount];
+    const holds = !crashed && this.#feed.holding > 0;
+    const left = await this.#conversation.close(holds ? settings["topology.message.timeout.secs"] : 0);
+    this.#gathered.open();
+    if (!crashed) this.#feed.close(!left || this.#emitCount > emitsBefore);
   }
 
   /** Ends the child, and returns the tuples that it leaves without a verdict, oldest first. */
   async retire(): Promise<EngineTuple[]> {
     await this.#conversation.close();
     this.#gathered.open();
-    const tuples = new Set([...this.#feed.deliveries.from(0), ...(this.#trial ? [this.#trial.tuple] : [])]);
+    const { trial } = this.#quarantine;
+    const tuples = new Set([...this.#feed.deliveries.from(0), ...(trial ? [trial.tuple] : [])]);
     return [...tuples].filter((tuple) => !tuple.settled && !tuple.isTick);
   }
 
@@ -127,8 +127,15 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     this.#feed.window.done(id);
   }
 
-  synced(): void {
-    if (!this.#feed.window.awaitsHeartbeat) return;
+  synced(afterError: boolean): void {
+    if (afterError) {
+      this.#feed.window.heartbeatDoubted();
+      return;
+    }
+    if (this.#feed.window.unansweredHeartbeats === 0) {
+      this.#keptAliveMs = this.#context.clock.now();
+      return;
+    }
     this.#feed.window.heartbeatAnswered();
     this.#carriedOn();
     this.#conversation.watchdog.started = true;
@@ -157,12 +164,14 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     this.#gathered.open();
     const inHand = this.#inHand();
     // One that never left the host has done nothing, but the engine has no way to take it back.
-    if (this.#trial && !this.#trial.sent) this.#out.settle(this.#trial.tuple, "faulted");
-    this.#feed.close(true);
+    const { trial } = this.#quarantine;
+    if (trial && !trial.sent) this.#out.settle(trial.tuple, "faulted");
+    this.#feed.crashed();
     handleBoltCrash(end, inHand, this.#suspects, this.#context, this.#out);
   }
 
   send(values: readonly unknown[], stream: string | undefined, task: number | undefined, anchors: unknown) {
+    this.#emitCount++;
     return this.#out.send(values, stream, task, this.#anchorsOf(anchors));
   }
 
@@ -170,6 +179,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     const named = [anchors].flat().flatMap((id) => this.#feed.deliveries.find(idNumber(id)) ?? []);
     const inputs = named.length > 0 ? named : [this.#current() ?? []].flat();
     for (const input of inputs) this.#out.settle(input, "faulted");
+    if (inputs.length === 0) this.#out.dropEmit();
     return inputs[0] ? `Its input ${describeTuple(inputs[0])} has failed` : "The emit was dropped";
   }
 
@@ -196,9 +206,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
       this.#carriedOn();
       this.#suspects.acquit(tuple);
       this.#out.settle(tuple, verdict);
-    } else if (tuple === this.#trial?.tuple) {
-      this.#trial.heldVerdict = verdict;
-    } else {
+    } else if (!this.#quarantine.holdsBack(tuple, verdict)) {
       const blamed = verdict === "faulted" && !tuple.isTick && this.#lastFailures.length < MAX_LAST_FAILURES;
       if (blamed) this.#lastFailures.push(tuple);
       this.#out.settle(tuple, verdict);
@@ -209,7 +217,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     const action = verdict === "acked" ? "acked" : "failed";
     if (this.#feed.isHeartbeat(id)) {
       this.#conversation.mistakes.tolerate(() => `${action} a heartbeat, which takes a sync`);
-      if (this.#feed.isUnansweredHeartbeat(id)) this.synced();
+      if (this.#feed.isUnansweredHeartbeat(id)) this.synced(false);
     } else if (this.#feed.deliveries.absence(id) === "expired") {
       this.#feed.releaseExpired(id, verdict);
     } else {
@@ -248,16 +256,8 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
 
   /** Moves a trial on, and tells the engine whether there is room for more input. */
   #regulate(): void {
-    const trial = this.#trial;
-    if (trial && this.#feed.window.caughtUp && trial.waitIsOver(this.#feed.holding, this.#context.clock.now())) {
-      this.#holdsTuples ||= trial.outwaited;
-      if (!trial.sent) this.#feed.send(trial.tuple);
-      if (trial.sent || trial.tuple.settled) this.#trial = undefined;
-      if (trial.heldVerdict) this.#out.settle(trial.tuple, trial.heldVerdict);
-      trial.sent = true;
-    }
-    if (this.#trial) this.#feed.probe();
-    this.#out.accept(this.#trial === undefined && !this.#feed.full);
+    this.#quarantine.advance(this.#context.clock.now());
+    this.#out.accept(this.#quarantine.hasRoom);
   }
 
   /** The tuple that a child which works in order is on: the last that it showed it has read, or else the next. */
@@ -267,7 +267,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   }
 
   #inHand(): InHand {
-    const trial = this.#trial?.sent ? this.#trial : undefined;
+    const trial = this.#quarantine.trial?.sent && this.#quarantine.trial.isSolo ? this.#quarantine.trial : undefined;
     const unsettled = [...this.#feed.deliveries.from(0)].filter((tuple) => !tuple.isTick);
     const tuples = [...this.#lastFailures, ...(trial?.heldVerdict ? [trial.tuple] : []), ...unsettled];
     if (trial && tuples.includes(trial.tuple) && !this.#feed.window.caughtUp) {
@@ -275,7 +275,8 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     }
     const working = this.#current();
     const current = this.#lastFailures.at(-1) ?? (working?.isTick ? undefined : working) ?? tuples[0];
-    return { tuples, current, alone: tuples.length === 1 };
+    const unsure = this.#conversation.batched && this.#lastFailures.length === 0;
+    return { tuples, current, alone: tuples.length === 1, unsure };
   }
 }
 

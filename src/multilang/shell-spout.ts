@@ -1,4 +1,6 @@
+import { ExplainedError, plural } from "../engine/errors.ts";
 import type { HostContext, HostedSpout, HostSpoutOutput } from "../engine/hosting.ts";
+import { Pace } from "../engine/pace.ts";
 import type { Settings } from "../topology/settings.ts";
 import { admit, sourceOf } from "../values/admit.ts";
 import type { Exact, Values } from "../values/value.ts";
@@ -7,14 +9,18 @@ import { Conversation, type ConversationOptions, type Role } from "./conversatio
 import type { Trouble } from "./diagnosis.ts";
 import { Emits, type EmitTarget } from "./emits.ts";
 import { type Message, ProtocolError } from "./frames.ts";
-import { SpoutTurns } from "./spout-turns.ts";
+import { queuesCommands } from "./known-clients.ts";
+import { type Command, SpoutTurns } from "./spout-turns.ts";
 import { PULSE_MS } from "./watchdog.ts";
 
 const MAX_PIPELINED_NEXTS = 32;
 /** Pipelining falls back to one `next` after a slower run, or a stop would wait behind them all. */
 const QUICK_RUN_MS = 50;
-/** Commands whose stock clients run commands in order. storm.js starts each on arrival, and would be re-entered. */
-const SEQUENTIAL_CLIENT = /(^|\/)(python[\d.]*|pypy[\d.]*|ruby[\d.]*|streamparse_run)$|\.(py|rb)$/;
+const MAX_VERDICTS_PER_TURN = 1024;
+const MAX_UNHEARD_VERDICTS = 1_000_000;
+/** How long a spout may go on emitting in one `next` once it has been told to stop. */
+const STOP_PATIENCE_MS = 3000;
+const RETURN_FROM_NEXT = "emit what is ready and return, instead of looping in nextTuple: it is called again";
 const NEXT = { command: "next", id: "" };
 const NO_ACTIVATION =
   "set shamal.multilang.spout.activation to false for a spout that predates activate and deactivate";
@@ -34,6 +40,10 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
   /** Verdicts for the next batched turn. */
   #acks: Exact[] = [];
   #fails: Exact[] = [];
+  /** A turn is silent while the child takes its verdicts, so a slow `ack` gets few in each. */
+  readonly #verdictPace = new Pace(MAX_VERDICTS_PER_TURN);
+  #unheardVerdicts = 0;
+  #stopped: { readonly atMs: number; readonly emitted: number; readonly during: Command | undefined } | undefined;
   #emitted = 0;
   #nexts = 1;
   #emitsPerNext = 1;
@@ -47,8 +57,7 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
     this.#conversation = new Conversation(options, this);
     this.#emits = new Emits(this.#conversation, this);
     this.#turns = new SpoutTurns(this.#conversation);
-    const known = options.launch.command.some((word) => SEQUENTIAL_CLIENT.test(word));
-    this.#sequential = context.settings["shamal.multilang.spout.pipelining"] ?? known;
+    this.#sequential = context.settings["shamal.multilang.spout.pipelining"] ?? queuesCommands(options.launch);
   }
 
   open(out: ShellSpoutOutput): Promise<void> {
@@ -70,6 +79,7 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
   }
 
   deactivate(): void {
+    this.#stopped = { atMs: this.#context.clock.now(), emitted: this.#emitted, during: this.#turns.current };
     if (this.#context.settings["shamal.multilang.spout.activation"]) this.#turns.add({ command: "deactivate", id: "" });
   }
 
@@ -80,13 +90,11 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
   }
 
   ack(id: unknown): void {
-    if (this.#conversation.batched) this.#acks.push(wireId(id));
-    else this.#turns.add({ command: "ack", id: wireId(id) });
+    this.#verdict("ack", this.#acks, id);
   }
 
   fail(id: unknown): void {
-    if (this.#conversation.batched) this.#fails.push(wireId(id));
-    else this.#turns.add({ command: "fail", id: wireId(id) });
+    this.#verdict("fail", this.#fails, id);
   }
 
   flush(): void {
@@ -99,8 +107,8 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
     return this.#turns.idle && !this.#hasVerdicts();
   }
 
-  close(): Promise<void> {
-    return this.#conversation.close();
+  async close(): Promise<void> {
+    await this.#conversation.close();
   }
 
   get backlog(): number {
@@ -126,12 +134,16 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
     this.#emits.short(item);
   }
 
-  synced(): void {
-    if (!this.#turns.synced()) {
-      this.#conversation.mistakes.tolerate(() => "sent a sync that answers no command");
+  synced(afterError: boolean): void {
+    const answered = this.#turns.synced();
+    if (answered === undefined) {
+      if (!afterError) this.#conversation.mistakes.tolerate(() => "sent a sync that answers no command");
       return;
     }
-    this.#conversation.lastError = undefined;
+    const verdicts = verdictsIn(answered);
+    this.#unheardVerdicts -= verdicts;
+    this.#verdictPace.consumed(verdicts, this.#context.clock.now());
+    if (!afterError) this.#conversation.lastError = undefined;
     this.#conversation.watchdog.started = true;
   }
 
@@ -146,6 +158,12 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
    * the first will answer both commands, and the second only one, which leaves it to the ordinary timeout.
    */
   pulse(): void {
+    if (this.#keepsEmitting()) {
+      this.#conversation.dismiss({
+        cause: "went on emitting after it was told to stop, and was ended",
+        fix: RETURN_FROM_NEXT,
+      });
+    }
     if (!this.#activating || this.#activationWaitMs >= this.#probeAfterMs) return;
     this.#activationWaitMs += PULSE_MS;
     if (this.#activationWaitMs >= this.#probeAfterMs) this.#turns.force(NEXT);
@@ -207,22 +225,52 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
     this.#out.finish();
   }
 
+  #keepsEmitting(): boolean {
+    if (!this.#stopped?.during || this.#stopped.during !== this.#turns.current) return false;
+    return this.#emitted > this.#stopped.emitted && this.#context.clock.now() - this.#stopped.atMs > STOP_PATIENCE_MS;
+  }
+
+  #verdict(command: "ack" | "fail", batch: Exact[], id: unknown): void {
+    if (this.#conversation.batched) batch.push(wireId(id));
+    else this.#turns.add({ command, id: wireId(id) });
+    if (++this.#unheardVerdicts !== MAX_UNHEARD_VERDICTS) return;
+    const count = plural(MAX_UNHEARD_VERDICTS, "verdict");
+    this.#context.abort(
+      new ExplainedError(`${count} are waiting for the child to end its turn. It must ${RETURN_FROM_NEXT}`),
+    );
+  }
+
   #batchedTurn(credit: number): void {
-    this.#turns.add({ command: "turn", acks: this.#acks, fails: this.#fails, credit });
+    const [acks, fails, { limit }] = [this.#acks, this.#fails, this.#verdictPace];
     this.#acks = [];
     this.#fails = [];
+    const turns = Math.max(1, Math.ceil(Math.max(acks.length, fails.length) / limit));
+    for (let turn = 0; turn < turns; turn++) {
+      const part = (ids: Exact[]) => ids.slice(turn * limit, (turn + 1) * limit);
+      this.#turns.add({
+        command: "turn",
+        acks: part(acks),
+        fails: part(fails),
+        credit: turn === turns - 1 ? credit : 0,
+      });
+    }
   }
 
   async #plainNexts(): Promise<void> {
     const count = Math.max(1, Math.min(this.#nexts, Math.floor(this.#out.credit / this.#emitsPerNext)));
     const [startMs, emittedBefore] = [this.#context.clock.now(), this.#emitted];
-    for (let sent = 0; sent < count; sent++) this.#turns.add(NEXT);
+    for (let sent = 0; sent < count; sent++) this.#turns.add({ ...NEXT });
     await this.#turns.allAnswered();
     const emitted = this.#emitted - emittedBefore;
     const flowing = this.#sequential && emitted >= count && this.#context.clock.now() - startMs < QUICK_RUN_MS;
     this.#nexts = flowing ? Math.min(2 * count, MAX_PIPELINED_NEXTS) : 1;
     this.#emitsPerNext = Math.max(1, emitted / count);
   }
+}
+
+function verdictsIn({ command, acks, fails }: Command): number {
+  if (command === "turn") return (acks as Exact[]).length + (fails as Exact[]).length;
+  return command === "ack" || command === "fail" ? 1 : 0;
 }
 
 const FINISH_INSTEAD = "an exit is a crash, and a new process starts over. To end a spout, call storm.finish()";

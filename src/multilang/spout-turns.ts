@@ -50,13 +50,14 @@ export class SpoutTurns {
     return new Promise((resolve) => this.#watchers.push({ after: this.#added, resolve }));
   }
 
-  /** Returns false if no command was waiting for one. */
-  synced(): boolean {
-    if (this.#unanswered.shift() === undefined) return false;
+  /** Returns the command that it answers, if one was waiting. */
+  synced(): Command | undefined {
+    const command = this.#unanswered.shift();
+    if (command === undefined) return undefined;
     this.#answered++;
     while ((this.#watchers.peek()?.after ?? Number.POSITIVE_INFINITY) <= this.#answered)
       this.#watchers.shift()?.resolve();
-    return true;
+    return command;
   }
 
   /** Sends what is due. Called after a run of messages, so that an extra `sync` in it answers nothing. */

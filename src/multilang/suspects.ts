@@ -10,6 +10,8 @@ export interface Suspect {
   crashes: number;
   /** Those at which nothing else was. */
   soloCrashes: number;
+  /** How many were in hand at the last one. */
+  company: number;
   lastCrashMs: number;
 }
 
@@ -18,6 +20,8 @@ export interface Suspect {
  * They are known by hash: a collision only has an innocent tuple delivered alone.
  */
 export class Suspects {
+  /** Whether the children have been seen to hold tuples for long, as batching ones do. */
+  childHolds = false;
   readonly #byHash = new Map<number, Suspect>();
 
   find(tuple: EngineTuple): Suspect | undefined {
@@ -36,7 +40,12 @@ export class Suspects {
       // Deleting first keeps the map in order of last crash.
       this.#byHash.delete(hash);
       const solo = hash === aloneHash ? 1 : 0;
-      this.#byHash.set(hash, { crashes: crashes + 1, soloCrashes: soloCrashes + solo, lastCrashMs: now });
+      this.#byHash.set(hash, {
+        crashes: crashes + 1,
+        soloCrashes: soloCrashes + solo,
+        company: inHand.length,
+        lastCrashMs: now,
+      });
     }
   }
 

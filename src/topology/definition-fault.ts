@@ -12,5 +12,7 @@ export function definitionFault(candidate: unknown, role: ComponentSpec["role"])
   if (!isPlainObject(candidate) || !Array.isArray(candidate.streams) || !(candidate.shell || candidate.code)) {
     return `is ${describe(candidate)}, not a ${role}. ${fix}`;
   }
-  return candidate.role === role ? undefined : `is a ${role === "spout" ? "bolt" : "spout"}, not a ${role}. ${fix}`;
+  return candidate.role === role
+    ? (candidate.fault as string | undefined)
+    : `is a ${role === "spout" ? "bolt" : "spout"}, not a ${role}. ${fix}`;
 }

@@ -11,6 +11,10 @@ import type {
   TaskContext,
 } from "./component.ts";
 import { DEFAULT_STREAM, type LineFormat, type ShellSpec, type StreamSpec } from "./spec.ts";
+import { suggest } from "./suggest.ts";
+
+const BOLT_KEYS = ["create", "concurrency", "ordered"];
+const SHELL_KEYS = ["command", "env", "cwd", "build", "lines"];
 
 declare const types: unique symbol;
 
@@ -56,6 +60,8 @@ interface Definition<Role, Code> {
   readonly config: Config;
   readonly shell?: ShellSpec;
   readonly code?: Code;
+  /** What is wrong with the options that it was made from, as the rest of a sentence about it. */
+  readonly fault?: string | undefined;
 }
 
 /** A spout that can be added to a topology. `S` is what it emits. */
@@ -103,14 +109,17 @@ export function spout<
   const Named extends StreamLists = NoStreams,
   Id = unknown,
 >(options: SpoutOptions<Outputs, Named, Id>): SpoutDefinition<StreamsOf<Outputs, Named>> {
-  return { ...declare("spout", options), code: { role: "spout", create: options.create as SpoutCode["create"] } };
+  return {
+    ...declare("spout", options, ["create"]),
+    code: { role: "spout", create: options.create as SpoutCode["create"] },
+  };
 }
 
 /** A bolt that anchors and acks by hand. */
 export function bolt<F = Fields, const Outputs extends FieldList = never, const Named extends StreamLists = NoStreams>(
   options: BoltOptions<F, Outputs, Named, BoltOutput<NoInfer<StreamsOf<Outputs, Named>>>>,
 ): BoltDefinition<F, StreamsOf<Outputs, Named>> {
-  return { ...declare("bolt", options), code: boltCode("manual", options) };
+  return { ...declare("bolt", options, BOLT_KEYS), code: boltCode("manual", options) };
 }
 
 /** A bolt whose emits are anchored to its input, which is acked when `execute` ends. */
@@ -121,34 +130,39 @@ export function basicBolt<
 >(
   options: BoltOptions<F, Outputs, Named, BasicOutput<NoInfer<StreamsOf<Outputs, Named>>>>,
 ): BoltDefinition<F, StreamsOf<Outputs, Named>> {
-  return { ...declare("bolt", options), code: boltCode("auto", options) };
+  return { ...declare("bolt", options, BOLT_KEYS), code: boltCode("auto", options) };
 }
 
 /** A spout that is a program speaking multilang. */
 export function shellSpout<const Outputs extends FieldList = never, const Named extends StreamLists = NoStreams>(
   options: ShellOptions<Outputs, Named>,
 ): SpoutDefinition<StreamsOf<Outputs, Named>> {
-  return { ...declare("spout", options), shell: shellSpec(options) };
+  return { ...declare("spout", options, SHELL_KEYS), shell: shellSpec(options) };
 }
 
 /** A bolt that is a program speaking multilang. */
 export function shellBolt<const Outputs extends FieldList = never, const Named extends StreamLists = NoStreams>(
   options: ShellOptions<Outputs, Named>,
 ): BoltDefinition<unknown, StreamsOf<Outputs, Named>> {
-  return { ...declare("bolt", options), shell: shellSpec(options) };
+  return { ...declare("bolt", options, SHELL_KEYS), shell: shellSpec(options) };
 }
 
 export function fieldNames(list: FieldList): readonly string[] {
   return Array.isArray(list) ? list : Object.keys(list);
 }
 
-function declare<Role>(
-  role: Role,
-  { outputs, streams, direct = [], config = {} }: Declaration<FieldList, StreamLists>,
-) {
+/** Modules are run without type-checking, where a misspelt option would pass unseen. */
+export function strayOption(options: object, known: readonly string[]): string | undefined {
+  const stray = Object.keys(options).find((key) => !known.includes(key));
+  return stray && `has the unknown option "${stray}". ${suggest(stray, known)}`;
+}
+
+function declare<Role>(role: Role, options: Declaration<FieldList, StreamLists>, ownKeys: readonly string[]) {
+  const { outputs, streams, direct = [], config = {} } = options;
+  const fault = strayOption(options, ["outputs", "streams", "direct", "config", ...ownKeys]);
   const lists = Object.entries({ ...(outputs && { [DEFAULT_STREAM]: outputs }), ...streams });
   const specs = lists.map(([id, list]) => ({ id, fields: fieldNames(list), direct: direct.includes(id) }));
-  return { role, streams: specs, config };
+  return { role, streams: specs, config, fault };
 }
 
 function boltCode<F, Outputs, Named, Out>(

@@ -1,5 +1,13 @@
 import type { Emitted, Spout, SpoutOutput, TaskContext } from "./component.ts";
-import { type Declaration, type FieldList, type SpoutDefinition, type StreamsOf, spout } from "./definition.ts";
+import {
+  type Declaration,
+  type FieldList,
+  type SpoutDefinition,
+  type StreamsOf,
+  spout,
+  strayOption,
+} from "./definition.ts";
+import { describe } from "./describe.ts";
 
 type DefaultStream<Outputs> = StreamsOf<Outputs, unknown>;
 type Item<Outputs> = Emitted<DefaultStream<Outputs>[keyof DefaultStream<Outputs>]>;
@@ -21,8 +29,14 @@ export function iterableSpout<const Outputs extends FieldList>(
 ): SpoutDefinition<DefaultStream<Outputs>> {
   const { outputs, config = {} } = options;
   const create = (context: TaskContext) => new IterableSpout(options as IterableSpoutOptions<FieldList>, context);
-  return spout<FieldList, never, Delivery>({ outputs, config, create }) as SpoutDefinition<DefaultStream<Outputs>>;
+  const fault =
+    strayOption(options, ["outputs", "config", "source", "replayDelayMs", "maxReplayDelayMs"]) ??
+    (typeof options.source === "function" ? undefined : `has the source ${describe(options.source)}. ${SOURCE_SHAPE}.`);
+  const definition = spout<FieldList, never, Delivery>({ outputs, config, create });
+  return { ...definition, fault } as SpoutDefinition<DefaultStream<Outputs>>;
 }
+
+const SOURCE_SHAPE = "It must be a function that returns an iterable, an async iterable or a ReadableStream";
 
 /** Reading pauses at this many, or a bolt that fails everything would pull the whole source into memory. */
 const MAX_WAITING_REPLAYS = 10_000;
@@ -58,6 +72,13 @@ class IterableSpout implements Spout<DefaultStream<FieldList>, Delivery> {
 
   async open(): Promise<void> {
     const source = await this.#options.source(this.#context);
+    if (
+      typeof source !== "object" ||
+      source === null ||
+      !(Symbol.asyncIterator in source || Symbol.iterator in source)
+    ) {
+      throw new TypeError(`its source returned ${describe(source)}. ${SOURCE_SHAPE}`);
+    }
     this.#iterator = Symbol.asyncIterator in source ? source[Symbol.asyncIterator]() : source[Symbol.iterator]();
   }
 

@@ -175,6 +175,12 @@ export const SETTINGS = {
     600,
     "How long a child may take from its launch to its first answer after the handshake.",
   ),
+  "shamal.subprocess.stop.timeout.secs": setting(
+    "component",
+    seconds,
+    3,
+    "How long a child has to exit after its input is closed. One that still holds tuples gets the message timeout.",
+  ),
   "shamal.multilang.batching": setting("component", flag, true, "Offers the batched dialect in the handshake."),
   "shamal.multilang.max.frame.bytes": setting(
     "component",
@@ -204,7 +210,7 @@ export const SETTINGS = {
     "component",
     flag,
     null,
-    "Sends a plain spout several commands at a time. Unset: only for Python and Ruby, whose clients run them in order.",
+    "Sends a plain spout several commands at a time. Unset: only if its script imports storm.py, storm.rb, pystorm or streamparse.",
   ),
   "shamal.poison.max.crashes": setting(
     "component",

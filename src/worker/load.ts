@@ -56,7 +56,7 @@ async function readFile(file: string, options: LoadOptions): Promise<Blueprint> 
     const { readFlux } = await import("../storm/flux.ts");
     return readFlux(file, { filter, envFilter, resources: resourcesBeside(file), importModule });
   }
-  if (!MODULE_EXTENSIONS.includes(extension)) {
+  if (!MODULE_EXTENSIONS.includes(extname(file))) {
     refuse(`a topology's file name must end in one of ${[...YAML_EXTENSIONS, ...MODULE_EXTENSIONS].join(" ")}`, {
       file,
     });

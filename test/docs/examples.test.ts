@@ -1,13 +1,7 @@
-import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { shamal, start, startShamal } from "../cli/shamal.ts";
-
-/** A page's code blocks in one language, in order. */
-function blocks(page, language) {
-  const text = readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), "utf8");
-  return [...text.matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\`$`, "gms"))].map(([, code]) => code);
-}
+import { blocks } from "./blocks.ts";
 
 test("the TypeScript page's topology runs, by the command and as a library", async () => {
   const [lengths, library] = blocks("typescript", "ts");

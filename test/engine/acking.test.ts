@@ -68,7 +68,7 @@ test("errors on every tuple are logged up to a rate, and untracked ones count as
   const { logs, log, losses } = await verdictsThrough([broken], { rows: numbers(500), tracked: false });
   expect(logs.length).toBeLessThan(110);
   expect(log).toContain("left 400 further errors out");
-  expect(losses).toEqual(["b1 (task 3): 500 untracked tuples lost to a crash or an error"]);
+  expect(losses).toEqual(["b1 (task 3): 500 untracked tuples lost to a crash or an error, or never settled"]);
 });
 
 test("a second verdict and a late anchor change nothing, and are each warned of once", async () => {

@@ -98,8 +98,16 @@ describe("a run ends", () => {
 
   test("though a call never settles, and says what was left", async () => {
     const hung = basicBolt({ create: () => ({ execute: () => new Promise(() => {}) }) });
-    const { losses } = await simulate(() => pair(listSpout(numbers(2), { tracked: false }), hung));
+    const { losses } = await simulate(() => pair(listSpout(numbers(2), { tracked: false }), hung), {
+      durationSecs: 100,
+    });
     expect(losses).toEqual(["b (task 2): 2 tuples still unprocessed when the run ended"]);
+  });
+
+  test("only when a long async call is over, which it says that it waits for", async () => {
+    const slow = (clock) => basicBolt({ create: () => ({ execute: () => clock.sleep(100_000) }) });
+    const { clean, log } = await simulate((clock) => pair(listSpout(numbers(1), { tracked: false }), slow(clock)));
+    expect([clean, log]).toEqual([true, expect.stringContaining("waits for an async call")]);
   });
 
   test("only when a long backlog is worked off", async () => {

@@ -88,3 +88,18 @@ test.each([
 ])("npm start refuses %s", async (file, message) => {
   await expect(npmStart(file)).rejects.toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(message) });
 });
+
+test("combining marks belong to their words", async () => {
+  writeFileSync(join(folder, "marks.txt"), "हिन्दी caf\u00e9 cafe\u0301");
+  expect(countsIn((await npmStart("marks.txt")).stdout)).toEqual(
+    new Map([
+      ["caf\u00e9", 2],
+      ["हिन्दी", 1],
+    ]),
+  );
+});
+
+test.each(["latin1", "utf16le"])("a file in %s is refused", async (encoding) => {
+  writeFileSync(join(folder, "other.txt"), "café au lait", encoding);
+  await expect(npmStart("other.txt")).rejects.toThrow("other.txt is not UTF-8 text");
+});

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import process from "node:process";
 import { describe, expect, test } from "vitest";
-import { iterableSpout, shellBolt, topology } from "../../src/index.ts";
+import { iterableSpout, shellBolt, spout, topology } from "../../src/index.ts";
 import { isAlive, numbers, Rig, statsOf } from "../support/child-rig.ts";
 
 const distinct = (rows) => [...new Set(rows.flat())].sort((a, b) => a - b);
@@ -195,4 +195,37 @@ test("a child killed from outside loses no tracked tuple", async () => {
   process.kill(rig.pids()[0], "SIGKILL");
   expect([(await done).clean, distinct(rig.received).length]).toEqual([true, 1000]);
   expect(rig.at("error")).toEqual([expect.stringContaining("was killed by SIGKILL")]);
+});
+
+test("a bolt whose last word before a heartbeat's answer is an error lives", async () => {
+  const rig = new Rig();
+  const child = rig.plain('handshake()\nfor each in tuples(): ack(each); send(command="error", msg="noted")');
+  const once = spout({ outputs: ["value"], create: () => ({ activate: (out) => void out.emit([1]), next() {} }) });
+  const built = topology("t").spout("s", once).bolt("child", { from: "s" }, shellBolt(child));
+  const { clean } = await rig.run(built, { durationSecs: 3, config: { "topology.subprocess.timeout.secs": 0.75 } });
+  expect([clean, rig.pids().length, rig.complaints]).toEqual([true, 1, ["noted"]]);
+});
+
+test("a batching bolt's suspects are narrowed down in groups", async () => {
+  const rig = new Rig();
+  const child = rig.plain(`
+    handshake(); held = []
+    for each in tuples():
+        if each["stream"] != "__tick": held.append(each); continue
+        assert all(other["tuple"] != [13] for other in held)
+        if held: log("flush")
+        while held: echo(held.pop())`);
+  const config = { "topology.tick.tuple.freq.secs": 0.25, "shamal.dead.letter.file": join(rig.folder, "dead") };
+  const { clean } = await rig.bolt({ ...child, config }, numbers(300), { replay: true });
+  expect([clean, distinct(rig.received).length, JSON.parse(rig.read("dead")).values]).toEqual([true, 299, [13]]);
+  expect(rig.at("info").filter((line) => line === "flush").length).toBeLessThan(50);
+});
+
+test("a batched child that dies with acks unsent is not said to have been on one certain tuple", async () => {
+  const rig = new Rig();
+  await rig.bolt(
+    rig.storm("class B(storm.BasicBolt):\n  def process(self, tup): tup.values == [700] and os._exit(1)\nB().run()"),
+    numbers(1000),
+  );
+  expect(rig.at("error")[0]).toMatch(/in hand: \[\d+\] from source:default, or one of [\d,]+ more tuples/);
 });

@@ -1,6 +1,7 @@
 import process from "node:process";
 import { describe, expect, test } from "vitest";
 import { bolt } from "../../src/index.ts";
+import { queuesCommands } from "../../src/multilang/known-clients.ts";
 import { numbers, Rig, statsOf } from "../support/child-rig.ts";
 
 /** A plain spout that runs `body` for each command, with `name` and `id` set, and then syncs. */
@@ -151,4 +152,47 @@ test("a spout's refused emit fails, and it gets its reply", async () => {
     ["fail 7"],
     [expect.stringContaining("declares 1 field, [value]")],
   ]);
+});
+
+test("a sync that follows an error ends the turn", async () => {
+  const rig = new Rig();
+  const child = rig.plain(
+    commands('if name == "next": count += 1; send(command="finish" if count > 2 else "error", msg="retrying")'),
+  );
+  await rig.spout(child, { config: { "topology.subprocess.timeout.secs": 0.75 } });
+  expect([rig.pids().length, rig.complaints]).toEqual([1, ["retrying", "retrying"]]);
+});
+
+test("a hand-written spout may take the message after its emit for the task ids", async () => {
+  const rig = new Rig();
+  const body =
+    'if name == "next" and count < 300: send(command="emit", tuple=[count], id=count); assert read() == [3]; count += 1';
+  await rig.spout(rig.plain(commands(body)), { exitWhenIdleSecs: 0.3 });
+  expect([rig.received.length, rig.complaints]).toEqual([300, []]);
+});
+
+test.each([
+  ["s.py", "import os, storm", true],
+  ["s.py", "from streamparse import Spout", true],
+  ["s.py", "from pystorm.spout import Spout", true],
+  ["s.py", "import json  # speaks to Storm\nstorm = 1", false],
+  ["s.rb", 'require "./storm"', true],
+  ["s.rb", 'require "json"', false],
+  ["s.js", 'require("./storm")', false],
+  ["./s", "#!/usr/bin/env python3\nimport storm", true],
+  ["./s", "#!/usr/bin/env node\nrequire('./storm')", false],
+])("whether %s with %j queues its commands", (name, text, expected) => {
+  const rig = new Rig();
+  expect(queuesCommands({ command: [rig.file(name, text)], cwd: rig.folder, env: {} })).toBe(expected);
+});
+
+test("a spout with a slow ack is not taken for hung", async () => {
+  const rig = new Rig();
+  const child = rig.storm(`
+    class S(storm.Spout):
+        def nextTuple(self): [storm.emit([n], id=n) for n in range(400)]; storm.finish()
+        def ack(self, id): time.sleep(0.005)
+    S().run()`);
+  await rig.spout(child, { config: { "topology.subprocess.timeout.secs": 1 } });
+  expect([rig.received.length, rig.complaints]).toEqual([400, []]);
 });

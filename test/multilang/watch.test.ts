@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { shellBolt, shellSpout, spout, topology } from "../../src/index.ts";
 import { runBlueprint } from "../../src/local/run-blueprint.ts";
-import { sourcesOf } from "../../src/multilang/watch/sources.ts";
+import { sourcesOf } from "../../src/multilang/sources.ts";
 import { loadTopology } from "../../src/worker/load.ts";
 import { python, Rig, statsOf } from "../support/child-rig.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";

@@ -121,6 +121,9 @@ class ReportingOutput implements ShellBoltOutput {
     this.lastVerdictMs = this.#solo.context.clock.now();
   }
 
+  /** Its error is in the log, and no input's verdict depends on it. */
+  dropEmit(): void {}
+
   accept(accepting: boolean): void {
     this.accepting = accepting;
   }

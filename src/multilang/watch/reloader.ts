@@ -4,8 +4,8 @@ import type { HostContext } from "../../engine/hosting.ts";
 import { runBuild } from "../build.ts";
 import type { JobOptions } from "../job.ts";
 import type { Launch } from "../launch.ts";
+import { sourcesOf } from "../sources.ts";
 import { savesOf } from "./source-watcher.ts";
-import { sourcesOf } from "./sources.ts";
 import type { Swappable } from "./understudy.ts";
 
 /** Swaps one component's children, one after another, whenever their code is saved. */

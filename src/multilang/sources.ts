@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, extname, join, resolve } from "node:path";
-import { isFile, type Launch } from "../launch.ts";
+import { isFile, type Launch } from "./launch.ts";
 
 const SCRIPT = /\.(py|rb|[cm]?[jt]s|sh|bash|pl|pm|php|lua|r|awk|jq)$/i;
 const COMPILED = /\.(go|rs|c|cc|cpp|h|hpp|zig|java|kt|scala|hs|ml|swift|cs|ts)$/;
@@ -59,7 +59,7 @@ function compiledSourcesIn(folder: string, found: string[]): string[] {
   return found;
 }
 
-function textOf(file: string): string {
+export function textOf(file: string): string {
   return attempt(() => (statSync(file).size <= MAX_SCRIPT_BYTES ? readFileSync(file, "utf8") : ""), "");
 }
 
