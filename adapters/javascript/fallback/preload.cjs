@@ -10,21 +10,12 @@ const ADAPTER = join(__dirname, "../storm/index.js");
 const NAMES = ["./storm", "./storm.js", "storm"];
 const IMPORTS = /^\s*(import[\s{*"']|export\s)|\bimport\(/m;
 
-// Node 20 has no public hook for `require`. This is the one that tools use.
-const loader = /** @type {{ _resolveFilename(name: string, ...rest: unknown[]): string }} */ (
+// Node 20 has no public hook for `require`.
+const loader = /** @type {{ _findPath(name: string, ...rest: unknown[]): string | false }} */ (
   /** @type {unknown} */ (Module)
 );
-const resolveFilename = loader._resolveFilename;
-loader._resolveFilename = function (name, ...rest) {
-  try {
-    return resolveFilename.call(this, name, ...rest);
-  } catch (error) {
-    // An error with a `path` is about the user's own package, whose "main" is wrong.
-    const { code, path } = /** @type {NodeJS.ErrnoException} */ (error);
-    if (code === "MODULE_NOT_FOUND" && path === undefined && NAMES.includes(name)) return ADAPTER;
-    throw error;
-  }
-};
+const findPath = loader._findPath;
+loader._findPath = (name, ...rest) => findPath.call(loader, name, ...rest) || (NAMES.includes(name) && ADAPTER);
 
 function entryImports() {
   try {

@@ -5,7 +5,7 @@ const { inspect } = require("node:util");
 const { encode } = require("./encode.js");
 const { session } = require("./session.js");
 
-/** @import { Component, EmitDetails } from "./index.js" */
+/** @import { EmitDetails } from "./index.js" */
 /** @import { Emit } from "./session.js" */
 
 /** @param {number} level */
@@ -35,7 +35,7 @@ function valuesText(tuple) {
  */
 function componentMethods(emitOf) {
   return {
-    /** @type {Component["initialize"]} */
+    /** @param {unknown} _conf @param {unknown} _context @param {() => void} done */
     initialize(_conf, _context, done) {
       done();
     },

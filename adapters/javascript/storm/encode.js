@@ -8,8 +8,20 @@ const MAX_DEPTH = 1000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON escapes them.
 const NEEDS_ESCAPE = /["\\\u0000-\u001f\ud800-\udfff]/;
 
-/** @param {unknown} value @returns {string} */
-function encode(value, room = MAX_DEPTH) {
+class Refusal extends Error {}
+
+/** @param {unknown} value */
+function encode(value) {
+  try {
+    return valueText(value, MAX_DEPTH);
+  } catch (error) {
+    // Thrown again from here, or its stack would be too deep in the value to reach the caller.
+    throw error instanceof Refusal ? new TypeError(error.message) : error;
+  }
+}
+
+/** @param {unknown} value @param {number} room @returns {string} */
+function valueText(value, room) {
   switch (typeof value) {
     case "string":
       return NEEDS_ESCAPE.test(value) ? JSON.stringify(value) : `"${value}"`;
@@ -23,7 +35,7 @@ function encode(value, room = MAX_DEPTH) {
     case "object":
       return value === null ? "null" : containerText(value, room);
     default:
-      throw new TypeError(`cannot write a ${typeof value} as JSON`);
+      throw new Refusal(`cannot write a ${typeof value} as JSON`);
   }
 }
 
@@ -36,13 +48,14 @@ function numberText(number) {
 
 /** @param {object} value @param {number} room */
 function containerText(value, room) {
-  if (room === 0) throw new TypeError("cannot write a value as JSON: it contains itself, or is nested too deep");
+  if (room === 0) throw new Refusal("cannot write a value as JSON: it contains itself, or is nested too deep");
   if (Array.isArray(value)) return listText(value, room - 1);
-  if ("toJSON" in value && typeof value.toJSON === "function") return encode(value.toJSON(), room - 1);
+  if ("toJSON" in value && typeof value.toJSON === "function") return valueText(value.toJSON(), room - 1);
   if (value instanceof Map || value instanceof Set || value instanceof Promise) {
-    throw new TypeError(`cannot write a ${value[Symbol.toStringTag]} as JSON: emit an array or a plain object`);
+    throw new Refusal(`cannot write a ${value[Symbol.toStringTag]} as JSON: emit an array or a plain object`);
   }
-  if (value instanceof String || value instanceof Number || value instanceof Boolean) return encode(value.valueOf());
+  if (value instanceof String || value instanceof Number || value instanceof Boolean)
+    return valueText(value.valueOf(), room);
   return objectText(/** @type {Record<string, unknown>} */ (value), room - 1);
 }
 
@@ -60,7 +73,7 @@ function objectText(object, room) {
   for (const key of sent ? new Set([...sent, ...Object.keys(object)]) : Object.keys(object)) {
     const value = object[key];
     if (value === undefined || typeof value === "function") continue;
-    text += `${text && ","}${encode(key)}:${memberText(object, key, value, room)}`;
+    text += `${text && ","}${valueText(key, room)}:${memberText(object, key, value, room)}`;
   }
   return `{${text}}`;
 }
@@ -68,7 +81,7 @@ function objectText(object, room) {
 /** @param {object} container @param {string | number} key @param {unknown} value @param {number} room */
 function memberText(container, key, value, room) {
   const sent = typeof value === "number" ? spellings.get(container)?.numbers.get(key) : undefined;
-  return sent !== undefined && Object.is(Number(sent), value) ? sent : encode(value, room);
+  return sent !== undefined && Object.is(Number(sent), value) ? sent : valueText(value, room);
 }
 
 module.exports = { encode, numberText };

@@ -17,7 +17,7 @@ function bolt(process, { concurrency = 1, tick } = {}) {
     throw new RangeError(`storm.bolt's concurrency must be 1 or more, not ${inspect(concurrency)}`);
   /** @type {api.BasicBolt} */
   const component = Object.create(BasicBolt.prototype);
-  /** @type {{ conf: api.Conf, context: api.Context, fields: Fields }} */
+  /** @type {{ conf: api.Conf, context: api.Context, fields: InstanceType<typeof Fields> }} */
   let setup;
   let running = 0;
   let onRoom = () => {};

@@ -30,7 +30,7 @@ const LINGER_MS = 1000;
 
 class Session {
   #plain = new Plain();
-  /** @type {Plain | Batch} */
+  /** @type {InstanceType<typeof Plain | typeof Batch>} */
   dialect = this.#plain;
   receipts = new Receipts();
   emits = 0;

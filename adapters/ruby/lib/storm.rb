@@ -33,6 +33,6 @@ module Storm
     end
   end
 
-  private_constant :Batch, :BlockBolt, :Codec, :EnumerableSpout, :Fields, :HostGone, :Inbox, :Outbox, :Plain,
-                   :ReadAhead, :Routes, :Scope, :Session, :SESSION, :TaskIds, :Wire
+  private_constant :Anchors, :Batch, :BlockBolt, :Codec, :EnumerableSpout, :Fields, :HostGone, :Inbox, :Outbox,
+                   :Plain, :ReadAhead, :Routes, :Scope, :Session, :SESSION, :TaskIds, :Wire
 end

@@ -60,7 +60,7 @@ module Storm
     end
 
     def emit_item(item, stream, task)
-      SESSION.dialect.emit_bolt(Codec.encode(@fields.values(item, stream)), [@tuple], stream, task)
+      SESSION.dialect.emit_bolt(Codec.encode(@fields.values(item, stream)), @tuple, stream, task)
     end
 
     private

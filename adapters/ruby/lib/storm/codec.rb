@@ -12,14 +12,14 @@ module Storm
     MAX_DEPTH = 1000
     GENERATOR = JSON::State.new(allow_nan: true, max_nesting: MAX_DEPTH)
     PARSING = { allow_nan: true, max_nesting: false }.freeze
-    SURROGATE_ESCAPE = /\\u[dD][89a-fA-F]/n.freeze
-    ESCAPE = /\\(?:ud[89ab]\h\h\\ud[c-f]\h\h|u(d[89a-f]\h\h)|.)/in.freeze
-    SURROGATE_BYTES = /(\xED[\xA0-\xBF][\x80-\xBF])/n.freeze
+    MAYBE_LONE_SURROGATE = /\\ud[89ab]\h\h(?!\\ud[c-f])|(?<!\\ud[89ab]\h\h)\\ud[c-f]|\\\\ud[89ab]/in
+    ESCAPE = /\\(?:ud[89ab]\h\h\\ud[c-f]\h\h|u(d[89a-f]\h\h)|.)/in
+    SURROGATE_BYTES = /(\xED[\xA0-\xBF][\x80-\xBF])/n
 
     class << self
       # Takes a frame's bytes. Ruby's parser mangles or refuses a lone surrogate, so it gets that as three raw bytes.
       def decode(bytes)
-        if bytes.include?("\\u") && SURROGATE_ESCAPE.match?(bytes)
+        if bytes.include?("\\u") && MAYBE_LONE_SURROGATE.match?(bytes)
           bytes = bytes.gsub(ESCAPE) { |escape| (lone = Regexp.last_match(1)) ? [lone.hex].pack("U").b : escape }
         end
         JSON.parse(bytes.force_encoding(Encoding::UTF_8), PARSING)
@@ -56,7 +56,7 @@ module Storm
 
         case value
         when Array then "[#{value.map { |item| with_surrogates(item, room - 1) }.join(",")}]"
-        when Hash then "{#{value.map { |key, item| "#{quote(key.to_s)}:#{with_surrogates(item, room - 1)}" }.join(",")}}"
+        when Hash then "{#{value.map { |k, v| "#{quote(k.to_s)}:#{with_surrogates(v, room - 1)}" }.join(",")}}"
         when String then quote(value)
         else GENERATOR.generate(value)
         end

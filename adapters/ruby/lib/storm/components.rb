@@ -15,25 +15,13 @@ module Storm
       Protocol.mode = "bolt"
       SESSION.serve do
         prepare(*handshake)
-        inbox = SESSION.inbox
-        dialect = SESSION.dialect
-        while (tuple = inbox.tuple)
-          tuple.is_heartbeat ? sync : storm_process(tuple, dialect)
+        SESSION.dialect.each_tuple do |tuple|
+          process(tuple)
+        rescue EncodeError => e
+          SESSION.report(e)
+          self.fail(tuple) unless SESSION.settled == tuple.id
         end
       end
-    end
-
-    private
-
-    def storm_process(tuple, dialect)
-      dialect.start_tuple(tuple.id)
-      begin
-        process(tuple)
-      rescue EncodeError => e
-        SESSION.report(e)
-        self.fail(tuple) unless SESSION.settled == tuple.id
-      end
-      dialect.end_tuple
     end
   end
 

@@ -5,6 +5,15 @@ require_relative "outbox"
 require_relative "routes"
 
 module Storm
+  # An emit's anchors may be nil, a tuple, or several.
+  module Anchors
+    def self.ids(anchors)
+      return [] unless anchors
+
+      anchors.is_a?(Enumerable) ? anchors.map(&:id) : [anchors.id]
+    end
+  end
+
   # Says everything in plain multilang. Here and in `Batch`, an emit's values come as JSON.
   class Plain
     def initialize(wire, inbox)
@@ -13,7 +22,7 @@ module Storm
     end
 
     def emit_bolt(values, anchors, stream, task)
-      emit(values, %("anchors":#{Codec.encode(anchors.map(&:id))}), stream, task)
+      emit(values, %("anchors":#{Codec.encode(Anchors.ids(anchors))}), stream, task)
     end
 
     def emit_spout(values, id, stream, task)
@@ -29,9 +38,11 @@ module Storm
       @wire.write { text }
     end
 
-    def start_tuple(_id); end
-
-    def end_tuple; end
+    def each_tuple
+      while (tuple = @inbox.tuple { tell(command: "sync") })
+        yield tuple
+      end
+    end
 
     def flush; end
 
@@ -50,23 +61,26 @@ module Storm
     TURN_SECS = 0.005
 
     def initialize(wire, inbox)
+      @inbox = inbox
       inbox.outbox = @outbox = Outbox.new(wire)
       inbox.routes = @routes = Routes.new(inbox, @outbox)
-      # The id of the tuple in hand, which is known to be digits.
+      # The tuple in hand, whose id is known to be digits.
+      @tuple = Object.new
       @id = "0"
     end
 
     def emit_bolt(values, anchors, stream, task)
-      link = anchors.is_a?(Array) && anchors.size == 1 && anchors[0].id == @id ? @id : Codec.encode(anchors.map(&:id))
-      emit(values, link, stream, task)
+      link = anchors == @tuple || anchors_only_to_input?(anchors) ? @id : Codec.encode(Anchors.ids(anchors))
+      stream || task ? emit_to(values, link, stream, task) : @routes.emit(",[#{link},#{values}]")
     end
 
     def emit_spout(values, id, stream, task)
-      emit(values, id.is_a?(Integer) ? id : Codec.encode(id || nil), stream, task)
+      link = id.is_a?(Integer) ? id : Codec.encode(id || nil)
+      stream || task ? emit_to(values, link, stream, task) : @routes.emit(",[#{link},#{values}]")
     end
 
     def ack(id)
-      @outbox.add(id == @id ? @id : %({"command":"ack","id":#{Codec.encode(id)}}))
+      @outbox.add(id == @id ? ",#{id}" : %(,{"command":"ack","id":#{Codec.encode(id)}}))
     end
 
     # Sends at once, so that a log line is not lost with a process that crashes next.
@@ -74,12 +88,12 @@ module Storm
       @outbox.send_now(Codec.encode(message))
     end
 
-    def start_tuple(id)
-      @id = id
-    end
-
-    def end_tuple
-      @outbox.end_call(@id)
+    def each_tuple
+      while (@tuple = @inbox.next_row || @inbox.tuple { tell(command: "sync") })
+        @id = @tuple.id
+        yield @tuple
+        @outbox.end_call(@id)
+      end
     end
 
     def flush
@@ -98,10 +112,12 @@ module Storm
 
     private
 
-    def emit(values, link, stream, task)
-      return @routes.emit("[#{link},#{values}]") unless stream || task
+    def anchors_only_to_input?(anchors)
+      anchors.is_a?(Array) && anchors.size == 1 && anchors[0] == @tuple
+    end
 
-      task_ids = @routes.emit("[#{link},#{values},#{Codec.encode(stream || nil)},#{Codec.encode(task || nil)}]")
+    def emit_to(values, link, stream, task)
+      task_ids = @routes.emit(",[#{link},#{values},#{Codec.encode(stream || nil)},#{Codec.encode(task || nil)}]")
       task_ids unless task
     end
   end

@@ -30,8 +30,21 @@ module Storm
       open_run(message) ? command : message
     end
 
+    # The next tuple that is not a heartbeat. Yields for each one that is.
     def tuple
-      next_row || (open_run(message = next_command) ? tuple : Tuple.from_hash(message))
+      until (tuple = next_row)
+        next if open_run(message = next_command)
+
+        tuple = Tuple.from_hash(message)
+        tuple.is_heartbeat ? yield : break
+      end
+      tuple
+    end
+
+    # The next tuple of the latest `tuples` message, if it has one left.
+    def next_row
+      values = @rows.shift
+      Tuple.new((@id += 1).to_s, @component, @stream, @task, values) if values
     end
 
     def task_ids
@@ -45,10 +58,9 @@ module Storm
       return @routes.take(bytes) if @routes && bytes.start_with?(ROUTES_PREFIX)
 
       message = Codec.decode(bytes)
-      if message.is_a?(Array) then Protocol.pending_taskids << message
-      elsif @routes && message["command"] == "task_ids" then @routes.take(bytes.b)
-      else Protocol.pending_commands << message
-      end
+      return Protocol.pending_taskids << message if message.is_a?(Array)
+
+      @routes && message["command"] == "task_ids" ? @routes.take(bytes.b) : Protocol.pending_commands << message
     end
 
     private
@@ -62,11 +74,6 @@ module Storm
     def next_command
       receive while Protocol.pending_commands.empty?
       Protocol.pending_commands.shift
-    end
-
-    def next_row
-      values = @rows.shift
-      Tuple.new((@id += 1).to_s, @component, @stream, @task, values) if values
     end
 
     def open_run(message)

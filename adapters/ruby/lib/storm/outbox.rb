@@ -6,17 +6,18 @@ module Storm
   # The batched dialect's items. They leave when a batch is full, when input runs out, and when they are due.
   #
   # A timer thread sends them while the script sleeps or waits. While it computes, Ruby lets another thread run only
-  # every 100 ms. So at first, and after each slow call, the next few items are sent one by one.
+  # every 100 ms. So at first, and after each call that computes for long, the next few items are sent one by one.
   class Outbox
-    BATCH_BYTES = 16 * 1024
+    BATCH_CHARACTERS = 16 * 1024
     HOLD_SECS = 0.004
     SLOW_CALL_SECS = 0.005
     EAGER_ITEMS = 16
 
     def initialize(wire)
       @wire = wire
-      @items = []
-      @room = @due = 0
+      # Each with a comma in front. An Array of them would have the collector take every one for long-lived.
+      @items = +""
+      @room = @due = @cpu_secs = 0
       @eager = EAGER_ITEMS
       @done = @sent_done = "0"
       @armed = false
@@ -25,25 +26,26 @@ module Storm
       Thread.new { run_timer }.name = "storm outbox"
     end
 
+    # The item comes with its comma.
     def add(item)
       @items << item
-      make_room if (@room -= item.bytesize).negative?
+      make_room if (@room -= item.size) < 1
     end
 
-    def send_now(item)
-      @items << item
+    def send_now(message)
+      @items << ",#{message}"
       flush
     end
 
     def flush
       @wire.write do
-        # Other threads may be adding, so take a prefix, and no `done` that is ahead of it.
+        # Other threads may be adding, so take all in one step, and no `done` that is ahead of them.
         done = @done
-        items = @items.shift(@items.size)
+        items = @items.slice!(0..)
         next if items.empty? && done == @sent_done
 
         @sent_done = done
-        %({"command":"batch","done":#{done},"items":[#{items.join(",")}]})
+        %({"command":"batch","done":#{done},"items":[#{items.delete_prefix(",")}]})
       end
     end
 
@@ -63,7 +65,9 @@ module Storm
     private
 
     def send_due(now)
-      if now - @call_started > SLOW_CALL_SECS
+      cpu_before = @cpu_secs
+      @cpu_secs = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
+      if now - @call_started > SLOW_CALL_SECS && @cpu_secs - cpu_before > SLOW_CALL_SECS
         @eager = EAGER_ITEMS
         @room = 0
       end
@@ -77,7 +81,7 @@ module Storm
         @eager -= 1
         flush
       else
-        @room = BATCH_BYTES
+        @room = BATCH_CHARACTERS
         @armed ? flush : @alarm << (@armed = true)
       end
     end

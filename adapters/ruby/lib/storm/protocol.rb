@@ -6,8 +6,7 @@ module Storm
   # What a component can say to its host.
   module Protocol
     NO_OPTIONS = {}.freeze
-    NO_ANCHORS = [].freeze
-    private_constant :NO_OPTIONS, :NO_ANCHORS
+    private_constant :NO_OPTIONS
 
     class << self
       attr_accessor :mode, :pending_taskids, :pending_commands
@@ -21,9 +20,7 @@ module Storm
     end
 
     def emit_bolt(tup, args = NO_OPTIONS)
-      anchors = args[:anchors] || args[:anchor] || NO_ANCHORS
-      anchors = [anchors] unless anchors.is_a?(Enumerable)
-      SESSION.dialect.emit_bolt(Codec.encode(tup), anchors, args[:stream], args[:direct_task])
+      SESSION.dialect.emit_bolt(Codec.encode(tup), args[:anchors] || args[:anchor], args[:stream], args[:direct_task])
     end
 
     def emit_spout(tup, args = NO_OPTIONS)

@@ -106,7 +106,7 @@ module Storm
     def ask(page)
       from = page.first_unknown
       @awaited << [page, from]
-      @outbox.add(%({"command":"task_ids","from":#{from}}))
+      @outbox.add(%(,{"command":"task_ids","from":#{from}}))
     end
   end
 end

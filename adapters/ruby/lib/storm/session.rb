@@ -8,23 +8,18 @@ module Storm
   # This process's conversation with its host. It keeps all state out of the user's objects.
   class Session
     ACCEPTANCE = { shamal: { version: 1, capabilities: ["batch"] } }.freeze
-    OWN_FRAME = %r{\A#{Regexp.escape(__dir__.b)}(/|\.rb)|/shamal_fallback\.rb:}n.freeze
+    OWN_FRAME = %r{\A#{Regexp.escape(__dir__.b)}(/|\.rb)|/shamal_fallback\.rb:}n
 
-    attr_reader :finished
+    attr_reader :dialect, :finished, :inbox
     # The id of the tuple that was last acked or failed.
     attr_accessor :settled
 
     def initialize
-      @wire = @inbox = @dialect = @settled = nil
+      @wire = Wire.new
+      @inbox = Inbox.new(@wire)
+      @dialect = Plain.new(@wire, @inbox)
+      @settled = nil
       @finished = @host_is_shamal = @serving = false
-    end
-
-    def inbox
-      @inbox ||= Inbox.new(wire)
-    end
-
-    def dialect
-      @dialect ||= Plain.new(wire, inbox)
     end
 
     # A script with a loop of its own stays plain.
@@ -33,7 +28,7 @@ module Storm
       @host_is_shamal = setup.key?("shamal")
       batched = @serving && setup.dig("shamal", "capabilities")&.include?("batch")
       send_pid(setup["pidDir"], batched ? ACCEPTANCE : {})
-      @dialect = Batch.new(wire, inbox) if batched
+      @dialect = Batch.new(@wire, inbox) if batched
       setup.values_at("conf", "context")
     end
 
@@ -74,10 +69,6 @@ module Storm
     end
 
     private
-
-    def wire
-      @wire ||= Wire.on_standard_streams
-    end
 
     def reporting
       yield

@@ -9,22 +9,10 @@ module Storm
     END_LINE = "\nend\n".b.freeze
     READ_BYTES = 1 << 16
 
-    def self.on_standard_streams
-      # Through other IO objects, since `$stdout` would first flush what has been printed so far into the protocol.
-      input, output = [[0, "r"], [1, "w"]].map { |number, mode| IO.for_fd(number, mode, autoclose: false) }
-      wire = new(input.dup, output.dup)
-      File.open(File::NULL) { |nothing| input.reopen(nothing) }
-      output.reopen(IO.for_fd(2, "w", autoclose: false))
-      # `reopen` has copied the other file's mode, with which collecting these objects would close the descriptors.
-      input.autoclose = output.autoclose = false
-      $stdout.flush.sync = true
-      wire
-    end
-
-    def initialize(input, output)
-      @input = input.binmode
-      @output = output.binmode
-      @output.sync = true
+    # Without streams, it takes over stdin and stdout when it is first used.
+    def initialize(input = nil, output = nil)
+      @input = input
+      @output = output
       @buffer = "".b
       @chunk = "".b
       @frames = []
@@ -42,6 +30,7 @@ module Storm
 
     # Writes the block's result, if it has one. One thread's block and write precede the next's.
     def write
+      take_standard_streams unless @output
       exclusively do
         text = yield
         @output.write("#{text}\nend\n") if text
@@ -52,6 +41,19 @@ module Storm
 
     private
 
+    def take_standard_streams
+      # Through other IO objects, since `$stdout` would first flush what has been printed so far into the protocol.
+      input, output = [[0, "r"], [1, "w"]].map { |number, mode| IO.for_fd(number, mode, autoclose: false) }
+      @input = input.dup.binmode
+      @output = output.dup.binmode
+      @output.sync = true
+      File.open(File::NULL) { |nothing| input.reopen(nothing) }
+      output.reopen(IO.for_fd(2, "w", autoclose: false))
+      # `reopen` has copied the other file's mode, with which collecting these objects would close the descriptors.
+      input.autoclose = output.autoclose = false
+      $stdout.flush.sync = true
+    end
+
     def exclusively(&block)
       @lock.synchronize(&block)
     rescue ThreadError
@@ -59,6 +61,7 @@ module Storm
     end
 
     def fill
+      take_standard_streams unless @input
       searched = [@buffer.bytesize - END_LINE.bytesize, 0].max
       @buffer << @input.readpartial(READ_BYTES, @chunk)
       return unless @buffer.index(END_LINE, searched)
