@@ -14,7 +14,7 @@ async function bench(options: BenchOptions): Promise<void> {
     (trial) => withStorm || trial.host !== "Storm",
   );
   const needsStorm = trials.some((trial) => trial.host === "Storm" || trial.client);
-  const tools = needsStorm ? ["python", "storm"] : ["python"];
+  const tools = ["python", ...(needsStorm ? ["storm"] : []), ...trials.flatMap((trial) => trial.tools ?? [])];
   execFileSync(join(projectDir, "scripts/install-tools.sh"), tools, { stdio: ["ignore", 2, 2] });
 
   const samples = new Map<Trial, Figures[]>(trials.map((trial) => [trial, []]));
@@ -28,7 +28,7 @@ async function bench(options: BenchOptions): Promise<void> {
 
   console.log(`\n${report(rows, samples)}\n`);
   console.log(`Median (and range) of ${rounds}; ${warmupSecs} s of warm-up, then ${measureSecs} s measured`);
-  console.log(describeSetting(needsStorm));
+  console.log(describeSetting(tools));
 }
 
 try {

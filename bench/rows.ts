@@ -19,6 +19,20 @@ export const ROWS = {
     baseline: TRIALS.stormStock,
     target: { timesBetter: 30 },
   },
+  ruby: {
+    title: "Ruby adapter against stock storm.rb, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalRuby,
+    baseline: TRIALS.stormRuby,
+    target: { timesBetter: 10 },
+  },
+  javascript: {
+    title: "JavaScript adapter against stock storm.js, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalJavaScript,
+    baseline: TRIALS.stormJavaScript,
+    target: { timesBetter: 10 },
+  },
   native: {
     title: "TypeScript against Java components, lines/s",
     figure: "linesPerSec",

@@ -5,14 +5,15 @@ import { join } from "node:path";
 import { stormHome, venvPython } from "../scripts/tools.ts";
 
 /** The hardware and the versions that figures were measured on. */
-export function describeSetting(withStorm: boolean): string {
+export function describeSetting(tools: readonly string[]): string {
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
   const hardware = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${memory}, ${type()} ${machine()}`;
   const versions = [
     `Node ${process.versions.node}`,
     firstLine(venvPython, "--version"),
     `pystorm ${firstLine(venvPython, "-c", "import pystorm; print(pystorm.__version__)")}`,
-    ...(withStorm ? [`Storm ${stormVersion()}`, firstLine("java", "--version")] : []),
+    ...(tools.includes("ruby") ? [`Ruby ${firstLine("ruby", "-e", "puts RUBY_VERSION")}`] : []),
+    ...(tools.includes("storm") ? [`Storm ${stormVersion()}`, firstLine("java", "--version")] : []),
   ];
   return `${hardware}\n${versions.join(", ")}`;
 }

@@ -8,12 +8,16 @@ export interface Trial extends Pick<Launch, "topology" | "venv" | "config"> {
   readonly host: HostName;
   /** A folder whose files go beside the scripts, to supply the module `storm`. */
   readonly client?: string;
+  /** What install-tools.sh must provide, besides Python and Storm. */
+  readonly tools?: readonly string[];
 }
 
 const withStorm = { topology: join(workloadsDir, "with-storm.yaml"), venv: bareVenvDir, config: {} };
 const stock = { ...withStorm, name: "stock storm.py", client: stockClientsDir };
 const pystorm = { name: "pystorm", topology: join(workloadsDir, "with-pystorm.yaml"), venv: venvDir, config: {} };
 const native = { name: "native", venv: bareVenvDir, config: {} };
+const ruby = { ...withStorm, topology: join(workloadsDir, "with-ruby.yaml"), tools: ["ruby"] };
+const javascript = { ...withStorm, topology: join(workloadsDir, "with-javascript.yaml") };
 const paced = { "workload.rate": 200 };
 
 function finite(lines: number): Trial {
@@ -25,6 +29,10 @@ export const TRIALS = {
   shamalAdapter: { ...withStorm, name: "Python adapter", host: "Shamal" },
   shamalStock: { ...stock, host: "Shamal" },
   stormStock: { ...stock, host: "Storm" },
+  shamalRuby: { ...ruby, name: "Ruby adapter", host: "Shamal" },
+  stormRuby: { ...ruby, name: "stock storm.rb", host: "Storm", client: stockClientsDir },
+  shamalJavaScript: { ...javascript, name: "JavaScript adapter", host: "Shamal" },
+  stormJavaScript: { ...javascript, name: "stock storm.js", host: "Storm", client: stockClientsDir },
   shamalPystorm: { ...pystorm, host: "Shamal" },
   stormPystorm: { ...pystorm, host: "Storm" },
   shamalNative: { ...native, host: "Shamal", topology: join(workloadsDir, "native.ts") },

@@ -8,9 +8,12 @@ import { scratchFolder } from "../../support/scratch-folder.ts";
 import { projectDir } from "../support/tools.ts";
 import { runUntil } from "./run-until.ts";
 
-test("the Python adapter counts words correctly on Storm", async () => {
-  const trial = { ...TRIALS.stormStock, client: join(projectDir, "adapters/python") };
-  const figures = await measure(trial, { warmupSecs: 0, measureSecs: 4 });
+test.each([
+  ["Python", TRIALS.stormStock, "adapters/python"],
+  ["Ruby", TRIALS.stormRuby, "adapters/ruby/lib"],
+  ["JavaScript", TRIALS.stormJavaScript, "adapters/javascript"],
+])("the %s adapter counts words correctly on Storm", async (_language, stock, folder) => {
+  const figures = await measure({ ...stock, client: join(projectDir, folder) }, { warmupSecs: 0, measureSecs: 4 });
   expect(figures.linesPerSec).toBeGreaterThan(0);
 });
 

@@ -9,14 +9,19 @@ const finite = { ...TRIALS.shamalOneTimes, name: "a finite input", config: { "wo
 const bench = (...args) => spawnSync("npx", ["jiti", "bench/main.ts", ...args], { cwd: projectDir, encoding: "utf8" });
 
 // `measure` rejects unless the workload's own check of every count passes.
-test.each([TRIALS.shamalAdapter, TRIALS.shamalStock, TRIALS.shamalPystorm, TRIALS.shamalNative, finite])(
-  "the counts are right with $name",
-  async (trial) => {
-    const figures = await measure(trial, briefly);
-    expect(figures.linesPerSec).toBeGreaterThan(0);
-    expect(figures.peakMegabytes).toBeGreaterThan(0);
-  },
-);
+test.each([
+  TRIALS.shamalAdapter,
+  TRIALS.shamalRuby,
+  TRIALS.shamalJavaScript,
+  TRIALS.shamalStock,
+  TRIALS.shamalPystorm,
+  TRIALS.shamalNative,
+  finite,
+])("the counts are right with $name", async (trial) => {
+  const figures = await measure(trial, briefly);
+  expect(figures.linesPerSec).toBeGreaterThan(0);
+  expect(figures.peakMegabytes).toBeGreaterThan(0);
+});
 
 test("a run whose counts check fails is refused", async () => {
   const nothingAcked = { ...finite, config: { "workload.lines": 0 } };
@@ -32,7 +37,7 @@ test("the benchmark compares both hosts", () => {
 });
 
 test.each([
-  [["nativ"], "Allowed choices are adapter, native"],
+  [["nativ"], "Allowed choices are adapter, ruby, javascript, native"],
   [["--rounds", "0"], "It must be a whole number, 1 or more."],
 ])("the benchmark refuses %j", (args, message) => {
   expect(bench(...args)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
