@@ -52,6 +52,21 @@ test("a user's own scripts find both adapters", () => {
   expect(succeed(shamal, "run", "examples/yaml/topology.yaml").stderr).toContain("[5,25]");
 });
 
+test("a user's own Ruby and JavaScript find their adapters", () => {
+  expect(succeed(shamal, "run", "examples/polyglot/topology.ts").stdout).toMatch(/^(same [^\n]*\n)+$/);
+});
+
+test("so does an import", () => {
+  writeFileSync(join(consumer, "one.js"), 'import { spout } from "./storm.js";\nspout(["imported"]);');
+  const topology = {
+    spouts: [{ id: "one", command: "node one.js", outputs: ["word"] }],
+    bolts: [{ id: "log", builtin: "log" }],
+    streams: [{ from: "one", to: "log" }],
+  };
+  writeFileSync(join(consumer, "one.yaml"), JSON.stringify(topology));
+  expect(succeed(shamal, "run", "one.yaml").stderr).toContain('["imported"]');
+});
+
 test("it works as a library", () => {
   const script = 'import { run } from "shamal"; console.log((await run("examples/yaml/topology.yaml")).clean);';
   expect(succeed("node", "--input-type=module", "--eval", script).stdout).toBe("true\n");

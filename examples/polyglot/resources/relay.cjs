@@ -1,0 +1,3 @@
+const storm = require("./storm");
+
+storm.bolt((fields) => fields);

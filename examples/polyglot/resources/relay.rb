@@ -1,0 +1,3 @@
+require "./storm"
+
+Storm.bolt { |name:, value:| emit [name, value] }
