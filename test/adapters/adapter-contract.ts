@@ -54,7 +54,7 @@ const FIRST_FAILS = [
   ["ack", 1],
 ];
 
-/** `child(rig, source)` makes a component of a script. `respell` gives a value as the language writes it. */
+/** `child(rig, source)` makes a component of a script. `respell` undoes what the language does to a spelling. */
 export function adapterContract({ child, scripts, respell = (text) => text, page, language, pageFiles }) {
   describe.each(DIALECTS)("in %s", (dialect, config) => {
     test("task ids are right, however many emits follow", async () => {
@@ -142,7 +142,7 @@ export function adapterContract({ child, scripts, respell = (text) => text, page
         .bolt("echo", { from: "source" }, shellBolt({ ...child(rig, scripts[name]), outputs: ["value"] }))
         .bolt("sink", { from: "echo" }, rig.sink);
       await rig.run(built, { config: { ...config, "topology.environment": { LC_ALL: "C" } } });
-      expect([rig.texts, rig.complaints]).toEqual([HARD_VALUES.map((text) => `[${respell(canonical(text))}]`), []]);
+      expect([rig.texts.map(respell), rig.complaints]).toEqual([HARD_VALUES.map((text) => `[${canonical(text)}]`), []]);
     });
 
     test("a spout's ids come back as they were, and it may finish", async () => {

@@ -13,13 +13,13 @@ adapterContract({
   page: "ruby-adapter",
   language: "ruby",
   pageFiles: ["lines.rb", "split.rb", "shout.rb"],
-  respell: (text) => text.replace("1e+21", "1.0e+21"),
+  respell: (text) => text.replace("1.0e+21", "1e+21"),
   scripts: {
     echo: boltOf(`${ECHO}; ack(tup)`),
     naturalEcho: "Storm.bolt { |**fields| emit(fields) }",
     logsRoutesOf10000: boltOf("log(Array.new(10_000) { |n| emit([n]) }.to_json); ack(tup)"),
     reusesItsArray: boltOf("reused = [{ n: [] }]; 100.times { |n| reused[0][:n][0] = n; emit(reused) }; ack(tup)"),
-    prints: `puts "early"\n${boltOf(`STDOUT.puts '{"command": "ack"}'; GC.start; system("cat; echo end"); ack(tup)`)}`,
+    prints: `$stdout.sync = true; puts "early"\n${boltOf(`STDOUT.puts '{"command": "ack"}'; GC.start; system("cat; echo end"); ack(tup)`)}`,
     failOnZero: [
       ["an exception in a block", "Storm.bolt { |value:| 1 / value }", /ZeroDivisionError[\s\S]*child1\.rb:2/],
       [
@@ -68,6 +68,7 @@ adapterContract({
     ],
     lingers: `
       Thread.new { sleep }
+      puts "early"
       class Storm::Bolt; def prepare(*) = log("ready"); end
       ${boltOf("puts 'printed'; Storm.finish; ack(tup)")}`,
   },

@@ -16,6 +16,8 @@ module Storm
 
     def initialize
       @wire = Wire.new
+      # Shamal's child may print before it calls `run`. A unit test or a console keeps its streams.
+      @wire.take_standard_streams if defined?(::ShamalFallback) && File.pipe?("/dev/fd/0") && File.pipe?("/dev/fd/1")
       @inbox = Inbox.new(@wire)
       @dialect = Plain.new(@wire, @inbox)
       @settled = nil

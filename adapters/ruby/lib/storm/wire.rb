@@ -39,8 +39,6 @@ module Storm
       raise HostGone, "the host has closed this component's output"
     end
 
-    private
-
     def take_standard_streams
       # Through other IO objects, since `$stdout` would first flush what has been printed so far into the protocol.
       input, output = [[0, "r"], [1, "w"]].map { |number, mode| IO.for_fd(number, mode, autoclose: false) }
@@ -53,6 +51,8 @@ module Storm
       input.autoclose = output.autoclose = false
       $stdout.flush.sync = true
     end
+
+    private
 
     def exclusively(&block)
       @lock.synchronize(&block)
