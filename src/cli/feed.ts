@@ -97,5 +97,8 @@ async function childOf(command: readonly string[], flags: FeedFlags, fields: rea
   const component = components.find(({ id }) => id === role) as ComponentSpec;
   const whole = { ...spec, components };
   const [task = 0] = layOutTasks(whole).get(role) ?? [];
-  return { role, command, env: {}, cwd: process.cwd(), ...introducer(whole, component, "feed-1-0")(task) };
+  const { conf, context } = introducer(whole, component, "feed-1-0")(task);
+  // An empty table would tell the child that it may emit nothing.
+  const { "stream->outputfields": _, ...undeclared } = context as Readonly<Record<string, Exact>>;
+  return { role, command, env: {}, cwd: process.cwd(), conf, context: flags.outputs ? context : undeclared };
 }

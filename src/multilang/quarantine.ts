@@ -51,7 +51,7 @@ export class Quarantine {
   advance(now: number): void {
     const { trial } = this;
     if (trial && this.#feed.window.caughtUp && trial.waitIsOver(this.#feed.holding, now)) {
-      this.#suspects.childHolds ||= trial.outwaited;
+      this.#suspects.childHolds ||= trial.sawHolding;
       if (!trial.sent) this.#feed.send(trial.tuple);
       if (trial.sent || trial.tuple.settled) this.trial = undefined;
       if (trial.heldVerdict) this.#out.settle(trial.tuple, trial.heldVerdict);

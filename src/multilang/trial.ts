@@ -1,14 +1,16 @@
 import type { Verdict } from "../engine/ledger.ts";
 import type { EngineTuple } from "../engine/tuple.ts";
 
+const HOLDING_MS = 20;
+
 /** The delivery of a suspect on its own, or in a small group: wait for the child to be clear, send, and wait again. */
 export class Trial {
   readonly tuple: EngineTuple;
   sent = false;
   /** A fail waits for the trial's end: pystorm fails a tuple and then exits, and that is a crash by this tuple. */
   heldVerdict: Verdict | undefined;
-  /** Whether the child held tuples for all of a wait, as a batching one does. */
-  outwaited = false;
+  /** Whether the child kept tuples well after it had read them, as a batching one does. */
+  sawHolding = false;
   /** How long to wait for verdicts from a child that has read everything. */
   readonly #patienceMs: number;
   #sinceMs: number | undefined;
@@ -41,7 +43,7 @@ export class Trial {
   waitIsOver(holding: number, now: number): boolean {
     this.#sinceMs ??= now;
     if (holding > 0 && now - this.#sinceMs < this.#patienceMs) return false;
-    this.outwaited ||= holding > 0;
+    this.sawHolding ||= now - this.#sinceMs >= HOLDING_MS;
     this.#sinceMs = undefined;
     return true;
   }

@@ -132,3 +132,12 @@ test("Ctrl-C ends an endless spout cleanly", async () => {
   feed.signalGroup("SIGINT");
   expect((await feed.ended).status).toBe(0);
 });
+
+test.each([
+  ["python3 b.py", "import storm\nstorm.bolt(lambda line: {'word': line, 'n': 1}).run()"],
+  ["node b.cjs", "require('./storm').bolt(({ line }) => ({ word: line, n: 1 }))"],
+])("%s, a function, gives values by name with or without --outputs", async (command, source) => {
+  const files = { [command.split(" ")[1]]: source, input: "a\n" };
+  expect((await shamal(`feed -i input -- ${command}`, files)).stdout).toContain('emit ["a",1]');
+  expect((await shamal(`feed -i input --outputs n,word -- ${command}`, files)).stdout).toContain('emit [1,"a"]');
+});

@@ -13,7 +13,8 @@ class Fields {
   /** @param {Context} context */
   constructor(context) {
     this.#inputs = context["source->stream->fields"] ?? {};
-    this.#outputs = context["stream->outputfields"] ?? {};
+    // A host that does not name the fields gets values in order, unchecked.
+    this.#outputs = context["stream->outputfields"];
   }
 
   /** @param {Tuple} tuple */
@@ -31,7 +32,8 @@ class Fields {
   valuesText(item, stream = "default") {
     if (Array.isArray(item)) return encode(item);
     if (!isPlainObject(item)) return encode([item]);
-    const [fields, keys] = [this.#outputs[stream] ?? [], Object.keys(item)];
+    const keys = Object.keys(item);
+    const fields = this.#outputs ? (this.#outputs[stream] ?? []) : keys;
     if (keys.length !== fields.length || !fields.every((field) => Object.hasOwn(item, field))) {
       throw new TypeError(
         `emitted the fields [${keys.join(", ")}], but the stream ${stream} has [${fields.join(", ")}]`,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import reprlib
+from collections.abc import Sequence
 from types import GeneratorType, TracebackType
 from typing import Any, Optional
 
@@ -41,17 +42,15 @@ class Outputs:
         fields = None if self._streams is None else self._streams.get(stream)
         if fields is None and self._streams is not None:
             raise _refusal(values, f'"{stream}" is not among its streams ({", ".join(self._streams) or "it has none"})')
-        if fields is not None and isinstance(values, tuple) and hasattr(values, "_asdict"):
+        if isinstance(values, tuple) and hasattr(values, "_asdict"):
             values = values._asdict()
-        if isinstance(values, dict):
-            if fields is not None and len(values) == len(fields) and all(field in values for field in fields):
-                return [values[field] for field in fields]
-        else:
-            ordered = values if isinstance(values, (tuple, list)) else (values,)
-            if fields is None or len(ordered) == len(fields):
-                return ordered
         if fields is None:
-            raise _refusal(values, "the host does not name the fields. Give a tuple")
+            return list(values.values()) if isinstance(values, dict) else _as_sequence(values)
+        if isinstance(values, dict):
+            if len(values) == len(fields) and all(field in values for field in fields):
+                return [values[field] for field in fields]
+        elif len(ordered := _as_sequence(values)) == len(fields):
+            return ordered
         fix = "A list or dict that is the value goes in a tuple: (value,)" if len(fields) == 1 else "Give one for each"
         raise _refusal(values, f'the fields of the stream "{stream}" are: {", ".join(fields)}. {fix}')
 
@@ -67,6 +66,10 @@ def send(emit: Encoded, link: str) -> None:
         outbox.add_emit(f"[{link},{values}]")
     else:
         outbox.add_emit(f"[{link},{values},{encode(stream)},{encode(task)}]")
+
+
+def _as_sequence(values: object) -> Sequence[object]:
+    return values if isinstance(values, (tuple, list)) else (values,)
 
 
 def _refusal(values: object, reason: str) -> Unserializable:

@@ -5,7 +5,8 @@ module Storm
   class Fields
     def initialize(context)
       @inputs = context["source->stream->fields"] || {}
-      @outputs = context["stream->outputfields"] || {}
+      # A host that does not name the fields gets values in order, unchecked.
+      @outputs = context["stream->outputfields"]
     end
 
     # Where each keyword of a block lies among a stream's values.
@@ -37,7 +38,7 @@ module Storm
     end
 
     def in_order(named, stream)
-      fields = @outputs[stream] || []
+      fields = @outputs ? @outputs.fetch(stream, []) : named.keys
       return named.values_at(*fields) if named.size == fields.size && fields.all? { |field| named.key?(field) }
 
       raise ArgumentError,
