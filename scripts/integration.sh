@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 usage() {
-  echo "test:integration: $1. Name one or more of: chaos clients conformance deno package ruby storm workloads." >&2
+  echo "test:integration: $1. Name one or more of: chaos clients cluster conformance deno jars package ruby storm streamparse workloads." >&2
   exit 2
 }
 
@@ -13,9 +13,10 @@ tools=(base)
 folders=()
 while [[ $# -gt 0 && $1 != -* ]]; do
   case $1 in
-    clients | storm | workloads) tools+=(python ruby storm) ;;
+    clients | cluster | jars | storm | workloads) tools+=(python ruby storm) ;;
     conformance) tools+=(python ruby storm go) ;;
     package | ruby) tools+=(ruby) ;;
+    streamparse) tools+=(streamparse) ;;
     deno) tools+=(deno) ;;
     chaos) ;;
     *) usage "unknown area \"$1\"" ;;

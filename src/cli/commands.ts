@@ -1,12 +1,8 @@
 // Each command's arguments and help. Its code is imported only when it runs, since start-up time counts.
-import { type Command, Option } from "commander";
-import { LOG_LEVELS } from "../engine/log.ts";
-import { LOG_FORMATS } from "../observe/log-format.ts";
+import { Option } from "commander";
 import { LINE_FORMATS } from "../topology/spec.ts";
-import { parseConfigEntry, parseCount, parseFolder, parseNames, parseOutputFolder, parseSeconds } from "./arguments.ts";
-import type { Output } from "./output.ts";
-
-type Declaration = (program: Command, output: Output, finish: (status: number) => void) => void;
+import { parseCount, parseFolder, parseNames, parseOutputFolder, parseSeconds } from "./arguments.ts";
+import { command, conf, type Declaration, logLevel, soloCommand, topologyCommand } from "./declare.ts";
 
 export const LANGUAGES = ["python", "ruby", "shell", "typescript"] as const;
 const STRICT = "stop at a child's first mistake that Storm would not survive";
@@ -27,6 +23,7 @@ const run: Declaration = (program, output, finish) =>
       parseSeconds,
     )
     .option("--strict", STRICT)
+    .option("--use-adapters", "put Shamal's faster adapters in place of Storm's clients, and beneath pystorm")
     .option("--watch", "swap a component's children when its code is saved")
     .option("--record <dir>", "keep each child's latest input there, for shamal replay", parseOutputFolder)
     .option("--debug <component>", "suspend that component's timeouts (repeatable)", (id, ids: string[] = []) => [
@@ -87,7 +84,7 @@ const feed: Declaration = (program, output, finish) =>
         .argParser(parseCount)
         .implies({ spout: true }),
     )
-    .addOption(config())
+    .addOption(conf())
     .option("--debug", "suspend its timeouts")
     .option("--strict", STRICT)
     .action(async (words, flags) => finish(await (await import("./feed.ts")).feedCommand(words, flags, output)));
@@ -131,40 +128,3 @@ const conformance: Declaration = (program, output, finish) =>
     );
 
 export const COMMANDS = [init, run, validate, graph, feed, replay, serve, conformance];
-
-export function examples(...lines: string[]): string {
-  return `\nExamples:\n${lines.map((line) => `  shamal ${line}`).join("\n")}`;
-}
-
-function command(program: Command, name: string, ...lines: string[]): Command {
-  return program
-    .command(name)
-    .addHelpText("after", examples(...lines))
-    .showHelpAfterError(`See "shamal ${name} --help".`);
-}
-
-function topologyCommand(program: Command, name: string, ...lines: string[]): Command {
-  return command(program, name, ...lines)
-    .argument("<file>", "the topology: .yaml, .ts or .js")
-    .addOption(config())
-    .option("-f, --filter <file>", "fill placeholders in YAML from a Java properties file")
-    .option("-e, --env-filter", "fill ENV- placeholders in YAML from the environment")
-    .addOption(new Option("--log-format <format>", "the form of stderr").choices(LOG_FORMATS).default("text"));
-}
-
-function soloCommand(program: Command, name: string, ...lines: string[]): Command {
-  return command(program, name, ...lines)
-    .option("--json", "print each event as a line of JSON")
-    .addOption(logLevel());
-}
-
-function config(): Option {
-  return new Option(
-    "-c, --config <key=value>",
-    "set a config key; the value is JSON, or else text (repeatable)",
-  ).argParser(parseConfigEntry);
-}
-
-function logLevel(): Option {
-  return new Option("--log-level <level>", "the least level that is logged").choices(LOG_LEVELS).default("info");
-}

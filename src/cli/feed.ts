@@ -18,7 +18,7 @@ import type { Output } from "./output.ts";
 import { type SoloFlags, soloCommand } from "./solo.ts";
 
 export interface FeedFlags extends SoloFlags {
-  readonly config?: ConfigSpec;
+  readonly conf?: ConfigSpec;
   readonly input?: string;
   readonly format?: LineFormat;
   readonly fields?: readonly string[];
@@ -89,7 +89,7 @@ async function childOf(command: readonly string[], flags: FeedFlags, fields: rea
   const built = flags.spout
     ? topology("feed").spout(role, shellSpout(shell))
     : topology("feed").spout(SOURCE, source).bolt(role, { from: SOURCE }, shellBolt(shell));
-  const config = { ...flags.config, "topology.tasks": 1, "topology.acker.executors": 1 };
+  const config = { ...flags.conf, "topology.tasks": 1, "topology.acker.executors": 1 };
   const { spec } = (await loadTopology(built, { config })).blueprint;
   const inputs = [{ from: role, stream: DEFAULT_STREAM, grouping: { type: "shuffle" } }] as const;
   const subscriber: ComponentSpec = { id: "output", role: "bolt", streams: [], inputs, parallelism: 1, config: {} };

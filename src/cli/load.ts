@@ -1,5 +1,6 @@
 import { isAbsolute, relative } from "node:path";
 import process from "node:process";
+import { readStormConf } from "../storm/storm-conf.ts";
 import { InvalidTopologyError, type Problem } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { problemOfThrown } from "../topology/thrown.ts";
@@ -8,10 +9,13 @@ import type { Output } from "./output.ts";
 
 /** The flags that every command that reads a topology has. */
 export interface LoadFlags {
-  readonly config?: ConfigSpec;
+  readonly conf?: ConfigSpec;
+  /** The path of a `storm.yaml`. */
+  readonly config?: string;
   readonly filter?: string;
   readonly envFilter?: boolean;
   readonly strict?: boolean;
+  readonly useAdapters?: boolean;
 }
 
 /** Loads a topology and prints its warnings and problems. Undefined if it cannot run. */
@@ -21,13 +25,18 @@ export async function loadAndReport(
   failure: AbortSignal,
   output: Output,
 ): Promise<Loaded | undefined> {
-  const { filter, envFilter, strict } = flags;
-  const config = { ...flags.config, ...(strict && { "shamal.strict": true }) };
+  const { filter, envFilter, strict, useAdapters } = flags;
+  const config = {
+    ...flags.conf,
+    ...(strict && { "shamal.strict": true }),
+    ...(useAdapters && { "shamal.use.adapters": true }),
+  };
   const print = (level: "warn" | "error", problems: readonly Problem[]) => {
     for (const problem of problems) output.problem(level, withShortPath(problem));
   };
   try {
-    const loading = loadTopology(file, { config, configOrigin: "-c", filter, envFilter });
+    const base = await readStormConf(flags.config);
+    const loading = loadTopology(file, { base, config, configOrigin: "-c", filter, envFilter });
     const loaded = await Promise.race([loading, mishapWhileLoading(file, failure)]);
     print("warn", loaded.warnings);
     return loaded;

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { Command, CommanderError } from "commander";
 import type { LogFormat } from "../observe/log-format.ts";
-import { COMMANDS, examples } from "./commands.ts";
+import { COMMANDS } from "./commands.ts";
+import { examples } from "./declare.ts";
 import { EXIT } from "./exit-status.ts";
 import { Output } from "./output.ts";
 

@@ -131,6 +131,12 @@ export const SETTINGS = {
     false,
     "Stops the run at a child's first mistake that Storm would not survive. `--strict` sets it.",
   ),
+  "shamal.use.adapters": setting(
+    "component",
+    flag,
+    false,
+    "Puts Shamal's adapters in place of a child's own storm.py, storm.rb or storm.js, and beneath pystorm. `--use-adapters` sets it.",
+  ),
   "shamal.debug": setting(
     "component",
     flag,

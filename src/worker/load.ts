@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { dirname, extname, join, resolve } from "node:path";
 import process from "node:process";
+import { type StormConf, withCurrentNames } from "../storm/storm-conf.ts";
 import { fileFault } from "../storm/text-file.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import { type AnyTopology, blueprintOf } from "../topology/builder.ts";
@@ -16,6 +17,8 @@ import { validate, warningsOf } from "../topology/validate.ts";
 export type TopologySource = string | AnyTopology | ((config: Config) => AnyTopology | Promise<AnyTopology>);
 
 export interface LoadOptions {
+  /** Lies beneath the topology's own config. */
+  readonly base?: StormConf | undefined;
   /** Overrides the topology's own config, and is what a function of config is given. */
   readonly config?: ConfigSpec | undefined;
   /** Stands where a file name would in a problem with `config`. */
@@ -88,12 +91,20 @@ async function build(source: unknown, { config = {} }: LoadOptions, what: string
   return blueprintOf(built) ?? refuse(`${found}. Give what topology() builds, or a function that returns it.`, at);
 }
 
-function withConfig(blueprint: Blueprint, { config = {}, configOrigin = "the config option" }: LoadOptions): Blueprint {
+/** Storm's precedence, rising: `storm.yaml`, the topology's own config, `-c`. */
+function withConfig(blueprint: Blueprint, options: LoadOptions): Blueprint {
+  const { base, configOrigin = "the config option" } = options;
+  const [own, given] = [withCurrentNames(blueprint.spec.config), withCurrentNames(options.config ?? {})];
   return {
     ...blueprint,
-    spec: { ...blueprint.spec, config: { ...blueprint.spec.config, ...config } },
-    locate: (path) =>
-      path[0] === "config" && Object.hasOwn(config, path[1] ?? "") ? { file: configOrigin } : blueprint.locate(path),
+    spec: { ...blueprint.spec, config: { ...base?.config, ...own, ...given } },
+    warnings: [...(base?.warnings ?? []), ...(blueprint.warnings ?? [])],
+    locate(path) {
+      const key = path[0] === "config" ? String(path[1]) : undefined;
+      if (key === undefined) return blueprint.locate(path);
+      if (Object.hasOwn(given, key)) return { file: configOrigin };
+      return (Object.hasOwn(own, key) ? undefined : base?.locations.get(key)) ?? blueprint.locate(path);
+    },
   };
 }
 

@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import process from "node:process";
+import { InvalidTopologyError, type Location, type Problem } from "../topology/problem.ts";
+import type { ConfigSpec } from "../topology/spec.ts";
+import { substitute } from "./substitute.ts";
+import { readText } from "./text-file.ts";
+import { exactOf, isNull } from "./yaml/node.ts";
+
+/** What a `storm.yaml` holds: the layer beneath a topology's own config. */
+export interface StormConf {
+  readonly config: ConfigSpec;
+  readonly locations: ReadonlyMap<string, Location>;
+  readonly warnings: readonly Problem[];
+}
+
+/** Reads the file named, or else the one that Storm's client would find. Rejects with an `InvalidTopologyError`. */
+export async function readStormConf(named?: string): Promise<StormConf> {
+  const file = named ?? usualFiles().find(existsSync);
+  if (file === undefined) return { config: {}, locations: new Map(), warnings: [] };
+  const result = await readText(file);
+  if ("fault" in result) refuse(`this config file ${result.fault}`, { file });
+  const warnings: Problem[] = [];
+  const { parseYaml } = await import("./yaml/parse.ts");
+  // Storm fills no placeholder here, so those that stay are no news.
+  const root = parseYaml(substitute(result.text, file, { properties: undefined, useEnv: false }, []), warnings);
+  if (root.kind !== "map" && !isNull(root)) {
+    refuse('a config file is a map of keys to values, such as "topology.workers: 2".', root.location);
+  }
+  const entries = root.kind === "map" ? [...root.entries] : [];
+  return {
+    config: withCurrentNames(Object.fromEntries(entries.map(([key, { value }]) => [key, exactOf(value)]))),
+    locations: new Map(entries.map(([key, { location }]) => [key, location])),
+    warnings,
+  };
+}
+
+/** Adds today's key for each that Storm has renamed. Apply it to one layer of config at a time. */
+export function withCurrentNames(config: ConfigSpec): ConfigSpec {
+  const { "nimbus.host": host, "topology.ackers": ackers } = config;
+  return {
+    ...(typeof host === "string" && { "nimbus.seeds": [host] }),
+    ...(ackers !== undefined && { "topology.acker.executors": ackers }),
+    ...config,
+  };
+}
+
+function usualFiles(): string[] {
+  const { STORM_CONF_DIR, STORM_HOME } = process.env;
+  const folders = [join(homedir(), ".storm"), STORM_CONF_DIR || (STORM_HOME && join(STORM_HOME, "conf"))];
+  return folders.flatMap((folder) => (folder ? [join(folder, "storm.yaml")] : []));
+}
+
+function refuse(message: string, location: Location): never {
+  throw new InvalidTopologyError([{ message, location }]);
+}
