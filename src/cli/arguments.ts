@@ -32,6 +32,12 @@ export function parseSeconds(text: string): number {
   throw new InvalidArgumentError(`It must be a number of seconds above 0 and at most ${MAX_SECS}, such as 30 or 0.5.`);
 }
 
+/** Java's largest number is a common way to say "for ever". */
+export function parseMilliseconds(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number of milliseconds, such as 60000.");
+}
+
 export function parseFolder(path: string): string {
   let isFolder: boolean;
   try {

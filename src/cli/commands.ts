@@ -1,36 +1,19 @@
 // Each command's arguments and help. Its code is imported only when it runs, since start-up time counts.
 import { Option } from "commander";
 import { LINE_FORMATS } from "../topology/spec.ts";
-import { parseCount, parseFolder, parseNames, parseOutputFolder, parseSeconds } from "./arguments.ts";
-import { command, conf, type Declaration, logLevel, soloCommand, topologyCommand } from "./declare.ts";
+import { parseCount, parseFolder, parseNames, parseSeconds } from "./arguments.ts";
+import { command, conf, type Declaration, soloCommand, strict, topologyCommand, withRunOptions } from "./declare.ts";
+import { JAR_COMMANDS } from "./jar-commands.ts";
 
 export const LANGUAGES = ["python", "ruby", "shell", "typescript"] as const;
-const STRICT = "stop at a child's first mistake that Storm would not survive";
 
 const run: Declaration = (program, output, finish) =>
-  topologyCommand(program, "run", "run topology.ts", "run topology.yaml --watch -c topology.max.spout.pending=500")
+  withRunOptions(
+    topologyCommand(program, "run", "run topology.ts", "run topology.yaml --watch -c topology.max.spout.pending=500"),
+  )
     .summary("run a topology on this machine")
     .description("Runs a topology until every spout has finished. Ctrl-C drains it; a second one exits at once.")
-    .option(
-      "--resources <dir>",
-      "the children's working directory (default: resources/ beside the file, else the file's folder)",
-      parseFolder,
-    )
-    .option("--duration <secs>", "drain and end after this long", parseSeconds)
-    .option(
-      "--exit-when-idle <secs>",
-      "end once no spout has emitted and nothing is pending for this long",
-      parseSeconds,
-    )
-    .option("--strict", STRICT)
-    .option("--use-adapters", "put Shamal's faster adapters in place of Storm's clients, and beneath pystorm")
     .option("--watch", "swap a component's children when its code is saved")
-    .option("--record <dir>", "keep each child's latest input there, for shamal replay", parseOutputFolder)
-    .option("--debug <component>", "suspend that component's timeouts (repeatable)", (id, ids: string[] = []) => [
-      ...ids,
-      id,
-    ])
-    .addOption(logLevel())
     .action(async (file, flags) => finish(await (await import("./run.ts")).runCommand(file, flags, output)));
 
 const validate: Declaration = (program, output, finish) =>
@@ -86,7 +69,7 @@ const feed: Declaration = (program, output, finish) =>
     )
     .addOption(conf())
     .option("--debug", "suspend its timeouts")
-    .option("--strict", STRICT)
+    .addOption(strict())
     .action(async (words, flags) => finish(await (await import("./feed.ts")).feedCommand(words, flags, output)));
 
 const replay: Declaration = (program, output, finish) =>
@@ -127,4 +110,4 @@ const conformance: Declaration = (program, output, finish) =>
       finish(await (await import("./conformance.ts")).conformanceCommand(words, flags, output)),
     );
 
-export const COMMANDS = [init, run, validate, graph, feed, replay, serve, conformance];
+export const COMMANDS = [init, run, validate, graph, feed, replay, serve, conformance, ...JAR_COMMANDS];

@@ -2,7 +2,7 @@
 import { type Command, Option } from "commander";
 import { LOG_LEVELS } from "../engine/log.ts";
 import { LOG_FORMATS } from "../observe/log-format.ts";
-import { parseConfigEntry } from "./arguments.ts";
+import { parseConfigEntry, parseFolder, parseOutputFolder, parseSeconds } from "./arguments.ts";
 import type { Output } from "./output.ts";
 
 /** Adds a command to the program. Its action ends by giving `finish` the exit status. */
@@ -20,13 +20,47 @@ export function command(program: Command, name: string, ...lines: string[]): Com
 }
 
 export function topologyCommand(program: Command, name: string, ...lines: string[]): Command {
-  return command(program, name, ...lines)
-    .argument("<file>", "the topology: .yaml, .ts or .js")
+  return withLoadOptions(command(program, name, ...lines)).argument("<file>", "the topology: .yaml, .ts, .js or .jar");
+}
+
+export function withLoadOptions(declared: Command): Command {
+  return declared
     .addOption(conf())
     .addOption(stormConfFile())
     .option("-f, --filter <file>", "fill placeholders in YAML from a Java properties file")
     .option("-e, --env-filter", "fill ENV- placeholders in YAML from the environment")
+    .option("--topology <yaml>", "for a jar: the Flux file to read, in it or on disk")
     .addOption(new Option("--log-format <format>", "the form of stderr").choices(LOG_FORMATS).default("text"));
+}
+
+export function withRunOptions(declared: Command): Command {
+  return declared
+    .addOption(resources())
+    .option("--duration <secs>", "drain and end after this long", parseSeconds)
+    .option(
+      "--exit-when-idle <secs>",
+      "end once no spout has emitted and nothing is pending for this long",
+      parseSeconds,
+    )
+    .addOption(strict())
+    .option("--use-adapters", "put Shamal's faster adapters in place of Storm's clients, and beneath pystorm")
+    .option("--record <dir>", "keep each child's latest input there, for shamal replay", parseOutputFolder)
+    .option("--debug <component>", "suspend that component's timeouts (repeatable)", (id, ids: string[] = []) => [
+      ...ids,
+      id,
+    ])
+    .addOption(logLevel());
+}
+
+export function resources(): Option {
+  return new Option(
+    "--resources <dir>",
+    "the children's working directory (default: resources/ beside the file, else the file's folder)",
+  ).argParser(parseFolder);
+}
+
+export function strict(): Option {
+  return new Option("--strict", "stop at a child's first mistake that Storm would not survive");
 }
 
 export function soloCommand(program: Command, name: string, ...lines: string[]): Command {

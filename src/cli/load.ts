@@ -14,6 +14,9 @@ export interface LoadFlags {
   readonly config?: string;
   readonly filter?: string;
   readonly envFilter?: boolean;
+  readonly topology?: string;
+  readonly inJar?: boolean;
+  readonly mainClass?: string | undefined;
   readonly strict?: boolean;
   readonly useAdapters?: boolean;
 }
@@ -25,7 +28,7 @@ export async function loadAndReport(
   failure: AbortSignal,
   output: Output,
 ): Promise<Loaded | undefined> {
-  const { filter, envFilter, strict, useAdapters } = flags;
+  const { filter, envFilter, topology: flux, inJar, mainClass, strict, useAdapters } = flags;
   const config = {
     ...flags.conf,
     ...(strict && { "shamal.strict": true }),
@@ -36,7 +39,7 @@ export async function loadAndReport(
   };
   try {
     const base = await readStormConf(flags.config);
-    const loading = loadTopology(file, { base, config, configOrigin: "-c", filter, envFilter });
+    const loading = loadTopology(file, { base, config, configOrigin: "-c", filter, envFilter, flux, inJar, mainClass });
     const loaded = await Promise.race([loading, mishapWhileLoading(file, failure)]);
     print("warn", loaded.warnings);
     return loaded;

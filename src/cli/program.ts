@@ -23,13 +23,21 @@ export async function runProgram(args: readonly string[]): Promise<number> {
   for (const declare of COMMANDS) declare(program, output, finish);
 
   try {
-    await program.parseAsync(args, { from: "user" });
+    await program.parseAsync(withCommandFirst(args), { from: "user" });
     return status;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.clean : EXIT.usage;
     output.error(`this is a bug in Shamal; please report it.\n${error instanceof Error ? error.stack : error}`);
     return EXIT.unclean;
   }
+}
+
+/** Storm takes `-c` and `--config` before the command's name too, and has a long name of its own for `-c`. */
+function withCommandFirst(args: readonly string[]): string[] {
+  const words = args.map((word) => word.replace(/^--storm_config_opts\b/, "--conf"));
+  let at = 0;
+  while (/^(-c|--conf(ig)?(=|$))/.test(words[at] ?? "")) at += /^(-c|--conf(ig)?)$/.test(words[at] ?? "") ? 2 : 1;
+  return [...words.slice(at, at + 1), ...words.slice(0, at), ...words.slice(at + 1)];
 }
 
 /** Read ahead of the other arguments, so that a mistake in those is reported in the format that was asked for. */

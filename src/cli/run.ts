@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { describeError } from "../engine/errors.ts";
 import { runBlueprint } from "../local/run-blueprint.ts";
+import { noticeOfJvmKeys } from "../storm/jvm-keys.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { suggest } from "../topology/suggest.ts";
@@ -13,7 +14,8 @@ import { printSummary } from "./summary.ts";
 
 export interface RunFlags extends LoadFlags {
   readonly resources?: string;
-  readonly duration?: number;
+  readonly duration?: number | undefined;
+  readonly inactive?: boolean;
   readonly exitWhenIdle?: number;
   readonly record?: string;
   readonly watch?: boolean;
@@ -21,8 +23,13 @@ export interface RunFlags extends LoadFlags {
   readonly logLevel: LogLevel;
 }
 
-/** `shamal run`. Returns the exit status. */
-export async function runCommand(file: string, flags: RunFlags, output: Output): Promise<number> {
+/** `shamal run`. Returns the exit status. `review` sees the valid topology, and says whether to run it. */
+export async function runCommand(
+  file: string,
+  flags: RunFlags,
+  output: Output,
+  review = (_: Blueprint) => true,
+): Promise<number> {
   // Tuples in flight live just long enough to grow old, and by default V8 lets those fill four times the live heap.
   setFlagsFromString("--heap-growing-percent=50");
   const log = output.openLog(flags.logLevel);
@@ -32,6 +39,9 @@ export async function runCommand(file: string, flags: RunFlags, output: Output):
 
   const blueprint = withDebugged(loaded.blueprint, flags.debug ?? [], output);
   if (!blueprint) return EXIT.usage;
+  const notice = noticeOfJvmKeys(blueprint.spec);
+  if (notice) log({ level: "warn", message: notice });
+  if (!review(blueprint)) return EXIT.clean;
 
   const [liveTable, progressLine] = [liveTables(), progressLines()];
   // A debugger may need the terminal.
@@ -41,6 +51,7 @@ export async function runCommand(file: string, flags: RunFlags, output: Output):
     log,
     durationSecs: flags.duration,
     exitWhenIdleSecs: flags.exitWhenIdle,
+    inactive: flags.inactive,
     record: flags.record,
     watch: flags.watch,
     signal: stopSignal(output, "stopping the spouts and draining"),

@@ -17,6 +17,8 @@ export interface RunLimits {
   /** Counted from when every task has started. */
   readonly durationSecs?: number | undefined;
   readonly exitWhenIdleSecs?: number | undefined;
+  /** Starts every task, and activates no spout. */
+  readonly inactive?: boolean | undefined;
 }
 
 /** Runs a topology's tasks from start to end. */
@@ -71,8 +73,9 @@ export class Engine {
     await this.#waitUntil(START_POLL_MS, () => tasks.every((task) => task.state === "running"));
     if (!this.stopping.aborted) {
       for (const bolt of this.#bolts) bolt.startTicks(timeline);
-      for (const spout of this.#spouts) spout.activate();
-      await this.#waitUntil(START_POLL_MS, () => this.#spouts.every((spout) => spout.proven || spout.finished));
+      const active = limits.inactive ? [] : this.#spouts;
+      for (const spout of active) spout.activate();
+      await this.#waitUntil(START_POLL_MS, () => active.every((spout) => spout.proven || spout.finished));
       const limitReached = this.#watchLimits(limits);
       await this.#waitUntil(SWEEP_MS, () => this.#spouts.every((spout) => spout.finished) || limitReached());
       await drain.runOut(() => this.stopping.aborted || limitReached());

@@ -40,9 +40,10 @@ export class RunError extends Error {
  */
 export async function run(source: TopologySource, options: RunOptions = {}): Promise<RunSummary> {
   const { config, log = createLogSink() } = options;
-  const { blueprint, warnings, defaultResources } = await loadTopology(source, { config });
+  const { blueprint, warnings, defaultResources, release } = await loadTopology(source, { config });
   for (const warning of warnings) log({ level: "warn", message: formatProblem(warning) });
-  const summary = await runBlueprint(blueprint, { ...options, log, resources: options.resources ?? defaultResources });
+  const resources = options.resources ?? defaultResources;
+  const summary = await runBlueprint(blueprint, { ...options, log, resources }).finally(release);
   if (summary.error) throw new RunError(summary, summary.error);
   return summary;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { describe } from "../topology/describe.ts";
-import { InvalidTopologyError, type Location } from "../topology/problem.ts";
+import { type Location, refuse } from "../topology/problem.ts";
 import { type Filters, substitute } from "./substitute.ts";
 import { readText } from "./text-file.ts";
 import type { YamlEntry, YamlMap, YamlNode } from "./yaml/node.ts";
@@ -11,8 +11,8 @@ import { peekText, type Reader } from "./yaml/reader.ts";
 export interface FileOptions {
   readonly filter?: string | undefined;
   readonly envFilter?: boolean | undefined;
-  /** Stands in for the classpath. */
-  readonly resources: string;
+  /** The folder that stands in for Java's. */
+  readonly classpath: string;
 }
 
 /** The sections of a Flux file, with those of its includes merged in. */
@@ -46,7 +46,7 @@ export async function readSections(file: string, options: FileOptions, reader: R
     if (!written) continue;
     const isResource = reader.flag(include.resource, '"resource" of an include');
     const beside = (isResource ? join : pathFrom)(dirname(file), written.value);
-    const asInStorm = isResource ? join(options.resources, written.value) : written.value;
+    const asInStorm = isResource ? join(options.classpath, written.value) : written.value;
     const path = existsSync(asInStorm) ? asInStorm : beside;
     const text = await textOf(path, `the included file ${describe(path)}`, written.location);
     const included = await readOne(path, text, filters, reader);
@@ -121,8 +121,4 @@ function merge(main: Sections, included: Sections, override: boolean): Sections 
 async function textOf(file: string, what: string, location: Location): Promise<string> {
   const result = await readText(file);
   return "text" in result ? result.text : refuse(`${what} ${result.fault}`, location);
-}
-
-function refuse(message: string, location: Location): never {
-  throw new InvalidTopologyError([{ message, location }]);
 }

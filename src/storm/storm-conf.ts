@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
-import { InvalidTopologyError, type Location, type Problem } from "../topology/problem.ts";
+import { type Location, type Problem, refuse } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { substitute } from "./substitute.ts";
 import { readText } from "./text-file.ts";
@@ -50,8 +50,4 @@ function usualFiles(): string[] {
   const { STORM_CONF_DIR, STORM_HOME } = process.env;
   const folders = [join(homedir(), ".storm"), STORM_CONF_DIR || (STORM_HOME && join(STORM_HOME, "conf"))];
   return folders.flatMap((folder) => (folder ? [join(folder, "storm.yaml")] : []));
-}
-
-function refuse(message: string, location: Location): never {
-  throw new InvalidTopologyError([{ message, location }]);
 }

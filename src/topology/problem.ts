@@ -24,6 +24,10 @@ export class InvalidTopologyError extends Error {
   }
 }
 
+export function refuse(message: string, location: Location | undefined): never {
+  throw new InvalidTopologyError([{ message, location }]);
+}
+
 export function formatProblem({ location, message }: Problem): string {
   return location ? `${formatLocation(location)}: ${message}` : message;
 }

@@ -9,7 +9,7 @@ import {
   type YAMLMap,
 } from "yaml";
 import { describe } from "../../topology/describe.ts";
-import { InvalidTopologyError, type Location, type Problem } from "../../topology/problem.ts";
+import { type Location, type Problem, refuse } from "../../topology/problem.ts";
 import type { YamlEntry, YamlMap, YamlNode } from "./node.ts";
 import { scalarValue } from "./scalar.ts";
 
@@ -41,10 +41,6 @@ function explain({ code, message, pos: [offset] }: YAMLError, text: string): str
   const [line = ""] = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1);
   const hint = /[^\S \t]/.test(line) ? " The line holds a no-break or other special space: retype its spaces." : "";
   return `${message}, in ${describe(line.trim())}.${hint}`;
-}
-
-function refuse(message: string, location: Location): never {
-  throw new InvalidTopologyError([{ message, location }]);
 }
 
 interface Built {

@@ -1,0 +1,63 @@
+// The commands that take or make a jar.
+import { type Command, Option } from "commander";
+import { parseMilliseconds, parseSeconds } from "./arguments.ts";
+import { command, type Declaration, withLoadOptions, withRunOptions } from "./declare.ts";
+
+const FLUX = "org.apache.storm.flux.Flux";
+/** `storm jar` and Flux take these. They concern Java, or are ignored by Flux itself. */
+const IDLE_FLAGS = [
+  "-r, --remote",
+  "-n, --no-splash",
+  "-z, --zookeeper <host:port>",
+  "--jars <files>",
+  "--artifacts <list>",
+  "--artifactRepositories <list>",
+  "--mavenLocalRepositoryDirectory <dir>",
+  "--proxyUrl <url>",
+  "--proxyUsername <name>",
+  "--proxyPassword <password>",
+  "--storm-server-classpath",
+  "--java-debug <options>",
+  "--local-zookeeper <host:port>",
+];
+
+const jar: Declaration = (program, output, finish) =>
+  stormJarCommand(
+    program,
+    "jar",
+    `jar app.jar ${FLUX} --resource /topology.yaml -c topology.debug=true`,
+    "jar packaged.jar",
+  )
+    .summary("run a Storm jar on this machine")
+    .description("Takes the arguments of `storm jar`, and runs the topology here until it ends or Ctrl-C.")
+    .action(async (file, words, flags) =>
+      finish(await (await import("./jar.ts")).jarCommand(file, words, flags, output)),
+    );
+
+const local: Declaration = (program, output, finish) =>
+  stormJarCommand(program, "local", `local --local-ttl 60 app.jar ${FLUX} topology.yaml`)
+    .summary("run a Storm jar for a set time")
+    .description("Takes the arguments of `storm local`, and runs the topology here for its time to live.")
+    .option("--local-ttl <secs>", "drain and end after this long", parseSeconds, 20)
+    .action(async (file, words, flags) =>
+      finish(await (await import("./jar.ts")).jarCommand(file, words, flags, output)),
+    );
+
+export const JAR_COMMANDS = [jar, local];
+
+function stormJarCommand(program: Command, name: string, ...lines: string[]): Command {
+  const declared = withRunOptions(withLoadOptions(command(program, name, ...lines)))
+    .usage("[options] <jar> [class] [Flux's options] [topology.yaml]")
+    .argument("<jar>", "a topology jar")
+    .argument("[words...]", "the main class and its arguments; none for a jar that holds one topology")
+    .option("-R, --resource", "the YAML and the filter file are inside the jar")
+    .option("-d, --dry-run", "check and list the topology, without running it")
+    .option("-i, --inactive", "start every component, but leave the spouts inactive")
+    .option("-q, --no-detail", "do not list the topology")
+    .option("-l, --local", "end after --sleep")
+    .option("-s, --sleep <ms>", "with --local, how long to run", parseMilliseconds)
+    // The user's own main class has flags of its own, which must not hide the news that it cannot run.
+    .allowUnknownOption();
+  for (const flags of IDLE_FLAGS) declared.addOption(new Option(flags).hideHelp());
+  return declared;
+}

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { isDeepStrictEqual } from "node:util";
+import type { Blueprint } from "../../topology/blueprint.ts";
+import type { CustomGrouping, NativeCode } from "../../topology/component.ts";
+import type { ComponentDefinition } from "../../topology/definition.ts";
+import { evaluate } from "../../topology/evaluate.ts";
+import { type Location, refuse } from "../../topology/problem.ts";
+import type { ConfigSpec, TopologySpec } from "../../topology/spec.ts";
+import { problemOfThrown } from "../../topology/thrown.ts";
+import { BUILTINS } from "../builtins.ts";
+import { CODE_BUNDLE, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
+
+/** The global through which bundled code gets `import "shamal"`, so that it runs on the engine that loads it. */
+export const API_KEY = "shamal.api";
+
+/** The exports of the bundle: a module's whole topology, or the parts that a YAML file names. */
+export interface CodeBundle {
+  readonly topology?: unknown;
+  readonly components?: readonly (readonly [id: string, definition: ComponentDefinition])[];
+  readonly groupings?: readonly (readonly [name: string, grouping: CustomGrouping])[];
+}
+
+/** The topology in the unpacked resources of a jar that `shamal package` made. `config` is what `-c` adds now. */
+export async function openPackage(resources: string, config: ConfigSpec, api: object): Promise<Blueprint> {
+  const manifest = readManifest(resources);
+  const location = { file: join(resources, MANIFEST) };
+  const bundle = manifest.hasCode ? await importBundle(join(resources, CODE_BUNDLE), api) : {};
+  const placed = { problems: [], locate: () => location };
+  if (bundle.topology !== undefined)
+    return { ...(await reevaluate(bundle.topology, manifest, config, location)), ...placed };
+  const builtins = manifest.builtins.map(([id, name]) => [id, BUILTINS[name]] as const);
+  const natives = [...builtins, ...(bundle.components ?? [])].map(
+    ([id, { code }]) => [id, code as NativeCode] as const,
+  );
+  return { spec: manifest.spec, natives: new Map(natives), groupings: new Map(bundle.groupings), ...placed };
+}
+
+async function importBundle(file: string, api: object): Promise<CodeBundle> {
+  Object.assign(globalThis, { [Symbol.for(API_KEY)]: api });
+  try {
+    return await import(pathToFileURL(file).href);
+  } catch (error) {
+    return refuse(problemOfThrown(error).message, { file });
+  }
+}
+
+/** New config may change anything but the list of programs, since the jar's files and launchers were made for those. */
+async function reevaluate(source: unknown, { spec, given }: Manifest, config: ConfigSpec, at: Location) {
+  const packaged = await evaluate(source, given, "the packaged topology", at);
+  if (typeof source !== "function" || Object.keys(config).length === 0) return { ...packaged, spec };
+  const fresh = await evaluate(source, { ...given, ...config }, "the packaged topology", at);
+  const programs = ({ components }: TopologySpec) => components.map(({ id, role, shell }) => [id, role, shell]);
+  if (!isDeepStrictEqual(programs(fresh.spec), programs(packaged.spec))) {
+    const keys = Object.keys(config).join(", ");
+    refuse(`setting ${keys} changes this topology's components or their commands. Package it again with that -c.`, at);
+  }
+  const components = fresh.spec.components.map((component) => {
+    const shell = spec.components.find(({ id }) => id === component.id)?.shell;
+    return { ...component, ...(shell && { shell }) };
+  });
+  return { ...fresh, spec: { ...fresh.spec, components, config: { ...fresh.spec.config, ...given } } };
+}
