@@ -1,7 +1,7 @@
 // The commands that take or make a jar.
 import { type Command, Option } from "commander";
 import { parseMilliseconds, parseSeconds } from "./arguments.ts";
-import { command, type Declaration, withLoadOptions, withRunOptions } from "./declare.ts";
+import { command, type Declaration, resources, topologyCommand, withLoadOptions, withRunOptions } from "./declare.ts";
 
 const FLUX = "org.apache.storm.flux.Flux";
 /** `storm jar` and Flux take these. They concern Java, or are ignored by Flux itself. */
@@ -43,7 +43,22 @@ const local: Declaration = (program, output, finish) =>
       finish(await (await import("./jar.ts")).jarCommand(file, words, flags, output)),
     );
 
-export const JAR_COMMANDS = [jar, local];
+const pack: Declaration = (program, output, finish) =>
+  withPackageOptions(
+    topologyCommand(program, "package", "package topology.ts -o app.jar", "package topology.yaml --vendor"),
+  )
+    .summary("make a jar that runs on Shamal and on Apache Storm")
+    .description("Packs a topology with its resources, adapters and bundled TypeScript, and lists what went in.")
+    .option("-o, --output <jar>", "the file to write (default: NAME.jar)")
+    .action(async (file, flags) => finish(await (await import("./package.ts")).packageCommand(file, flags, output)));
+
+export const JAR_COMMANDS = [jar, local, pack];
+
+function withPackageOptions(declared: Command): Command {
+  return declared
+    .addOption(resources())
+    .option("--vendor", "pack the Python and Ruby libraries too, for machines that are offline");
+}
 
 function stormJarCommand(program: Command, name: string, ...lines: string[]): Command {
   const declared = withRunOptions(withLoadOptions(command(program, name, ...lines)))

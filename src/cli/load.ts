@@ -17,6 +17,8 @@ export interface LoadFlags {
   readonly topology?: string;
   readonly inJar?: boolean;
   readonly mainClass?: string | undefined;
+  /** For a topology that is to run elsewhere, and so must not take in this machine's `storm.yaml`. */
+  readonly travels?: boolean;
   readonly strict?: boolean;
   readonly useAdapters?: boolean;
 }
@@ -34,21 +36,26 @@ export async function loadAndReport(
     ...(strict && { "shamal.strict": true }),
     ...(useAdapters && { "shamal.use.adapters": true }),
   };
-  const print = (level: "warn" | "error", problems: readonly Problem[]) => {
-    for (const problem of problems) output.problem(level, withShortPath(problem));
-  };
   try {
-    const base = await readStormConf(flags.config);
+    const base = flags.travels ? undefined : await readStormConf(flags.config);
     const loading = loadTopology(file, { base, config, configOrigin: "-c", filter, envFilter, flux, inJar, mainClass });
     const loaded = await Promise.race([loading, mishapWhileLoading(file, failure)]);
-    print("warn", loaded.warnings);
+    print("warn", loaded.warnings, output);
     return loaded;
   } catch (error) {
-    if (!(error instanceof InvalidTopologyError)) throw error;
-    print("warn", error.warnings);
-    print("error", error.problems);
-    return undefined;
+    return reportProblems(error, output);
   }
+}
+
+/** Prints an `InvalidTopologyError`, and throws any other on. */
+export function reportProblems(error: unknown, output: Output): undefined {
+  if (!(error instanceof InvalidTopologyError)) throw error;
+  print("warn", error.warnings, output);
+  print("error", error.problems, output);
+}
+
+function print(level: "warn" | "error", problems: readonly Problem[], output: Output): void {
+  for (const problem of problems) output.problem(level, withShortPath(problem));
 }
 
 /** The ways in which a user's module can fail without its import rejecting. */

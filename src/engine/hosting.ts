@@ -81,3 +81,12 @@ export interface HostedBoltCode extends Omit<BoltCode, "create"> {
 }
 
 export type HostedCode = HostedSpoutCode | HostedBoltCode;
+
+export function spoutCode(create: (context: HostContext) => HostedSpout): HostedCode {
+  return { role: "spout", create };
+}
+
+/** For a bolt that settles its own tuples. */
+export function boltCode(create: (context: HostContext) => HostedBolt): HostedCode {
+  return { role: "bolt", acking: "manual", concurrency: 1, ordered: true, create };
+}

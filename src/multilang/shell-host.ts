@@ -1,6 +1,6 @@
 import type { Clock } from "../engine/clock.ts";
 import { describeError, TaskError } from "../engine/errors.ts";
-import type { HostContext, HostedBolt, HostedCode, HostedSpout } from "../engine/hosting.ts";
+import { boltCode, type HostContext, type HostedCode, spoutCode } from "../engine/hosting.ts";
 import type { LogSink } from "../engine/log.ts";
 import { TaskLog } from "../engine/task-log.ts";
 import { configOf, settingsOf } from "../topology/settings.ts";
@@ -11,8 +11,8 @@ import { withDebugger } from "./debugger.ts";
 import { introducer } from "./handshake.ts";
 import type { JobOptions } from "./job.ts";
 import { type Launch, launchOf } from "./launch.ts";
-import { commandSpout } from "./lines/command-spout.ts";
-import { FilterBolt } from "./lines/filter-bolt.ts";
+import { provideLibraries } from "./libraries.ts";
+import { lineCode } from "./lines/line-code.ts";
 import { Nursery } from "./nursery.ts";
 import { ShellBolt } from "./shell-bolt.ts";
 import { ShellSpout } from "./shell-spout.ts";
@@ -44,6 +44,7 @@ export class ShellHost {
   readonly #nursery = new Nursery();
   readonly #recorder: Recorder | undefined;
   readonly #reloaders = new Map<ShellComponent, Reloader>();
+  readonly #launches = new Map<ShellComponent, Launch>();
   readonly #lifetime = new AbortController();
   /** In the shape of Storm's topology ids. */
   readonly #runId: string;
@@ -58,19 +59,20 @@ export class ShellHost {
       (component): component is ShellComponent => component.shell !== undefined,
     );
     for (const component of this.#components) {
-      this.code.set(component.id, component.shell.lines ? this.#lineCode(component) : this.#multilangCode(component));
+      const { id, shell } = component;
+      this.code.set(
+        id,
+        shell.lines ? lineCode(component, this.#jobOptions(component)) : this.#multilangCode(component),
+      );
     }
   }
 
-  /** Runs each distinct build, and starts watching. Rejects with a `TaskError`, unless `signal` has ended the build. */
+  /** Installs libraries, runs each distinct build, and starts watching. Rejects with a `TaskError`, unless aborted. */
   async prepare(signal: AbortSignal): Promise<void> {
-    const done = new Set<string>();
+    const built = new Set<string>();
     for (const component of this.#components) {
-      const launch = this.#buildLaunch(component);
-      const key = JSON.stringify([launch?.command, launch?.cwd, component.shell.env]);
-      if (!launch || done.has(key) || signal.aborted) continue;
-      done.add(key);
-      await runBuild({ ...this.#jobOptions(component), launch, signal }).catch((cause) => {
+      if (signal.aborted) return;
+      await this.#provideFor(component, built, signal).catch((cause) => {
         if (!signal.aborted) throw new TaskError(`${component.id} could not start: ${describeError(cause)}`, { cause });
       });
     }
@@ -82,6 +84,17 @@ export class ShellHost {
   close(): Promise<void> {
     this.#lifetime.abort();
     return this.#nursery.close();
+  }
+
+  async #provideFor(component: ShellComponent, built: Set<string>, signal: AbortSignal): Promise<void> {
+    const options = { ...this.#jobOptions(component), signal };
+    const settings = settingsOf(configOf(this.#spec, component));
+    Object.assign(options.launch.env, await provideLibraries(options, settings, this.#options.resources));
+    const launch = this.#buildLaunch(component);
+    const key = JSON.stringify([launch?.command, launch?.cwd, component.shell.env]);
+    if (!launch || built.has(key)) return;
+    built.add(key);
+    await runBuild({ ...options, launch });
   }
 
   #multilangCode(component: ShellComponent): HostedCode {
@@ -113,22 +126,15 @@ export class ShellHost {
     return boltCode((context) => reloader?.enlist(new SwappableBolt(context, child), context) ?? child(context));
   }
 
-  #lineCode(component: ShellComponent): HostedCode {
-    const shared = {
-      ...this.#jobOptions(component),
-      format: component.shell.lines ?? "text",
-      fields: component.streams[0]?.fields,
-    };
-    const optionsFor = ({ log, signal }: HostContext) => ({ ...shared, log, signal });
-    return component.role === "spout"
-      ? spoutCode((context) => commandSpout(context, optionsFor(context)))
-      : boltCode((context) => new FilterBolt(context, optionsFor(context)));
-  }
-
+  /** One for each component, so that the libraries that `prepare` adds to it reach every task. */
   #launch(component: ShellComponent): Launch {
+    const known = this.#launches.get(component);
+    if (known) return known;
     const settings = settingsOf(configOf(this.#spec, component));
-    const launch = launchOf(component.shell, this.#options.resources, settings);
-    return settings["shamal.debug"] ? withDebugger(launch) : launch;
+    const plain = launchOf(component.shell, this.#options.resources, settings);
+    const launch = settings["shamal.debug"] ? withDebugger(plain) : plain;
+    this.#launches.set(component, launch);
+    return launch;
   }
 
   #buildLaunch(component: ShellComponent): Launch | undefined {
@@ -146,12 +152,4 @@ export class ShellHost {
       signal: this.#lifetime.signal,
     };
   }
-}
-
-function spoutCode(create: (context: HostContext) => HostedSpout): HostedCode {
-  return { role: "spout", create };
-}
-
-function boltCode(create: (context: HostContext) => HostedBolt): HostedCode {
-  return { role: "bolt", acking: "manual", concurrency: 1, ordered: true, create };
 }

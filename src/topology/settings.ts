@@ -137,6 +137,13 @@ export const SETTINGS = {
     false,
     "Puts Shamal's adapters in place of a child's own storm.py, storm.rb or storm.js, and beneath pystorm. `--use-adapters` sets it.",
   ),
+  "shamal.python.requirements": setting(
+    "topology",
+    text,
+    null,
+    "A `requirements.txt`, in or beside the resources folder, whose libraries are installed before Python children start.",
+  ),
+  "shamal.ruby.gemfile": setting("topology", text, null, "A `Gemfile`, likewise."),
   "shamal.debug": setting(
     "component",
     flag,

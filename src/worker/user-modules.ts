@@ -1,16 +1,14 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
-import process from "node:process";
 import { createJiti } from "jiti";
 // Not a dependency on a later layer: the public API is only handed on, to the user's `import "shamal"`.
 import * as shamal from "../index.ts";
+import { cacheFolder } from "../multilang/cache-folder.ts";
 import { InvalidTopologyError, type Problem } from "../topology/problem.ts";
 import { problemOfThrown } from "../topology/thrown.ts";
 
 const jiti = createJiti(import.meta.url, {
   virtualModules: { shamal },
-  // Cached code is run, so it stays out of jiti's default, a temporary folder that every user can write to.
-  fsCache: join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "shamal", "modules"),
+  fsCache: join(cacheFolder(), "modules"),
 });
 
 /** Imports a TypeScript or JavaScript file by its absolute path. A failure is an `InvalidTopologyError`. */

@@ -5,13 +5,11 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import type { Clock } from "../../engine/clock.ts";
 import { ExplainedError } from "../../engine/errors.ts";
-import type { NativeCode } from "../../topology/component.ts";
-import type { ComponentDefinition } from "../../topology/definition.ts";
 import { shorten } from "../../values/json-encode.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import { isMessage, type Message } from "../frames.ts";
 import { JsonWriter } from "../writers.ts";
-import type { Host, Served } from "./served.ts";
+import type { Host, Servable, Served } from "./served.ts";
 import { serveBolt } from "./served-bolt.ts";
 import { serveSpout } from "./served-spout.ts";
 
@@ -21,8 +19,11 @@ export interface ServeOptions {
   readonly clock: Clock;
 }
 
+/** Gives the component that is to be served. */
+export type Choose = (handshake: Message) => Servable | Promise<Servable>;
+
 /** Plays a multilang child with a native component, until the input ends. Rejects if the component stops the run. */
-export async function serve(definition: ComponentDefinition, code: NativeCode, options: ServeOptions): Promise<void> {
+export async function serve(choose: Choose, options: ServeOptions): Promise<void> {
   const { clock } = options;
   const lines = createInterface({ input: options.input, crlfDelay: Number.POSITIVE_INFINITY });
   const writer = new JsonWriter();
@@ -52,11 +53,12 @@ export async function serve(definition: ComponentDefinition, code: NativeCode, o
     return { handshake, clock, send, abort };
   }
 
-  function greet(handshake: Message): Served {
+  async function greet(handshake: Message): Promise<Served> {
     if (typeof handshake.pidDir !== "string" || !isMessage(handshake.conf) || !isMessage(handshake.context)) {
       throw new ExplainedError(`its first message is no multilang handshake. ${HOST_NEEDED}`);
     }
     const host = hostOf(handshake);
+    const { code, ...definition } = await choose(handshake);
     writeFileSync(join(handshake.pidDir, String(process.pid)), "");
     host.send({ pid: process.pid });
     const served = code.role === "spout" ? serveSpout(definition, code, host) : serveBolt(definition, code, host);
@@ -74,7 +76,7 @@ export async function serve(definition: ComponentDefinition, code: NativeCode, o
     const message = messageOf(text);
     text = "";
     if (served) served.hear(message);
-    else served = greet(message);
+    else served = await greet(message);
   }
   await served?.stop();
   flush();

@@ -1,19 +1,18 @@
 import { BoltTask } from "../../engine/bolt-task.ts";
 import { Checksum } from "../../engine/checksum.ts";
 import { sleep } from "../../engine/clock.ts";
+import type { HostedBoltCode } from "../../engine/hosting.ts";
 import type { Root } from "../../engine/ledger.ts";
 import { EngineTuple, TICK_ORIGIN } from "../../engine/tuple.ts";
-import type { BoltCode } from "../../topology/component.ts";
-import type { ComponentDefinition } from "../../topology/definition.ts";
 import { admit, weigh } from "../../values/admit.ts";
 import { DEFAULT_MAX_DEPTH, type Exact } from "../../values/value.ts";
 import { placeIn } from "../handshake.ts";
-import { type Host, type Served, setupFor } from "./served.ts";
+import { type Declared, type Host, type Served, setupFor } from "./served.ts";
 
 const POLL_MS = 1;
 
 /** Each input is the root of a tree, so an emit's roots are its anchors, and the tree's verdict is the input's. */
-export function serveBolt(definition: ComponentDefinition, code: BoltCode, host: Host): Served {
+export function serveBolt(definition: Declared, code: HostedBoltCode, host: Host): Served {
   const ids = new WeakMap<Root, Exact>();
   const { fieldsOf } = placeIn(host.handshake.context);
   const setup = setupFor(definition, host, (tuple, emit) => {

@@ -1,18 +1,17 @@
 import { sleep } from "../../engine/clock.ts";
+import type { HostedSpoutCode } from "../../engine/hosting.ts";
 import { SpoutTask } from "../../engine/spout-task.ts";
 import type { EngineTuple } from "../../engine/tuple.ts";
-import type { SpoutCode } from "../../topology/component.ts";
-import type { ComponentDefinition } from "../../topology/definition.ts";
 import type { Exact } from "../../values/value.ts";
 import type { Message } from "../frames.ts";
-import { type Host, type Served, setupFor } from "./served.ts";
+import { type Declared, type Host, type Served, setupFor } from "./served.ts";
 
 /** The spout runs ahead of the host's `next` by this many tuples. */
 const MAX_READY = 64;
 const POLL_MS = 1;
 
 /** The host sees numbers for message ids, so the spout's own may be any object. */
-export function serveSpout(definition: ComponentDefinition, code: SpoutCode, host: Host): Served {
+export function serveSpout(definition: Declared, code: HostedSpoutCode, host: Host): Served {
   const ready: Exact[] = [];
   const pending = new Map<string, EngineTuple>();
   let ids = 0;

@@ -1,6 +1,7 @@
 import process from "node:process";
 import type { Clock } from "../../engine/clock.ts";
 import type { Choice } from "../../engine/groupings.ts";
+import type { HostedCode } from "../../engine/hosting.ts";
 import type { Receiver } from "../../engine/inbox.ts";
 import { LOG_LEVELS, type LogRecord } from "../../engine/log.ts";
 import { Outlet, Outlets } from "../../engine/outlet.ts";
@@ -9,13 +10,15 @@ import { Scheduler } from "../../engine/scheduler.ts";
 import type { TaskSetup } from "../../engine/task.ts";
 import { TaskLog } from "../../engine/task-log.ts";
 import type { EngineTuple } from "../../engine/tuple.ts";
-import type { ComponentDefinition } from "../../topology/definition.ts";
 import { plainConfig, settingsOf } from "../../topology/settings.ts";
-import type { ConfigSpec } from "../../topology/spec.ts";
+import type { ComponentSpec, ConfigSpec } from "../../topology/spec.ts";
 import { encodeValuesJson } from "../../values/json-encode.ts";
 import { DEFAULT_MAX_DEPTH, type Exact, type Values } from "../../values/value.ts";
 import type { Message } from "../frames.ts";
 import { placeIn } from "../handshake.ts";
+
+export type Declared = Pick<ComponentSpec, "role" | "streams" | "config">;
+export type Servable = Declared & { readonly code: HostedCode };
 
 /** The conversation with the host, from the child's side. */
 export interface Host {
@@ -35,7 +38,7 @@ export interface Served {
 /** Takes a tuple that the component has emitted, with the fields of its `emit` message. */
 export type Outgoing = (tuple: EngineTuple, emit: Readonly<Record<string, Exact>>) => void;
 
-export function setupFor(definition: ComponentDefinition, host: Host, outgoing: Outgoing): TaskSetup {
+export function setupFor(definition: Declared, host: Host, outgoing: Outgoing): TaskSetup {
   const { clock, abort, handshake } = host;
   const { componentId: id, taskId, taskIndex, taskCount, tasksOf } = placeIn(handshake.context);
   const { role, streams } = definition;

@@ -8,11 +8,20 @@ import { evaluate } from "../../topology/evaluate.ts";
 import { type Location, refuse } from "../../topology/problem.ts";
 import type { ConfigSpec, TopologySpec } from "../../topology/spec.ts";
 import { problemOfThrown } from "../../topology/thrown.ts";
+import { parseJsonExactly } from "../../values/json-parse.ts";
+import { entriesOf } from "../../values/value.ts";
 import { BUILTINS } from "../builtins.ts";
 import { CODE_BUNDLE, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
 
 /** The global through which bundled code gets `import "shamal"`, so that it runs on the engine that loads it. */
 export const API_KEY = "shamal.api";
+
+/** Carries the `-c` of a submission to the children on Storm, as JSON text, since Storm's conf alters numbers. */
+export const GIVEN_KEY = "shamal.given";
+
+export function givenAtSubmission(conf: ConfigSpec): ConfigSpec {
+  return Object.fromEntries(entriesOf(parseJsonExactly(String(conf[GIVEN_KEY] ?? "{}")) as object));
+}
 
 /** The exports of the bundle: a module's whole topology, or the parts that a YAML file names. */
 export interface CodeBundle {

@@ -1,0 +1,43 @@
+import { BUILTINS } from "../storm/builtins.ts";
+import { bundleCode } from "../storm/package/bundle.ts";
+import type { Manifest } from "../storm/package/manifest.ts";
+import { isPlainObject } from "../topology/describe.ts";
+import type { Loaded } from "../worker/load.ts";
+
+interface NativeCode extends Pick<Manifest, "builtins"> {
+  /** A module with the exports of a `CodeBundle`; undefined if there is no code of the user's to run. */
+  readonly bundle: Uint8Array | undefined;
+}
+
+/** Traces each native component and custom grouping back to the export that it came from, and bundles those. */
+export async function nativeCodeOf({ blueprint, code }: Loaded, resources: string): Promise<NativeCode> {
+  const { natives, groupings } = blueprint;
+  const literal = JSON.stringify;
+  if (typeof code === "object" && "topology" in code) {
+    const entry = `export { default as topology } from ${literal(code.topology)};`;
+    return { builtins: [], bundle: await bundleCode(entry, code.topology, resources) };
+  }
+  const builtins = [...natives].flatMap(([id, native]) => {
+    const name = Object.entries(BUILTINS).find(([, builtin]) => builtin.code === native)?.[0];
+    return name ? [[id, name as keyof typeof BUILTINS] as const] : [];
+  });
+  const modules = typeof code === "object" ? [...code.modules] : [];
+  const exported = modules.flatMap(([, exports], index) =>
+    Object.entries(exports).map(([name, value]) => ({ value, source: `module${index}[${literal(name)}]` })),
+  );
+  const pairs = (wanted: ReadonlyMap<string, unknown>, partOf: (value: unknown) => unknown) =>
+    [...wanted].flatMap(([key, part]) => {
+      const found = exported.find(({ value }) => partOf(value) === part);
+      return found ? [`[${literal(key)}, ${found.source}]`] : [];
+    });
+  const components = pairs(natives, (value) => isPlainObject(value) && value.code);
+  const customs = pairs(groupings, (value) => value);
+  const [home] = modules[0] ?? [];
+  if (home === undefined || components.length + customs.length === 0) return { builtins, bundle: undefined };
+  const entry = [
+    ...modules.map(([file], index) => `import * as module${index} from ${literal(file)};`),
+    `export const components = [${components.join(", ")}];`,
+    `export const groupings = [${customs.join(", ")}];`,
+  ];
+  return { builtins, bundle: await bundleCode(entry.join("\n"), home, resources) };
+}

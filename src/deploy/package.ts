@@ -1,0 +1,61 @@
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { RESOURCES } from "../storm/jar/unpack-jar.ts";
+import { type JarEntry, writeJar } from "../storm/jar/write-jar.ts";
+import { bundleServer } from "../storm/package/bundle.ts";
+import { isServed, launchFiles } from "../storm/package/launchers.ts";
+import { CODE_BUNDLE, encodeManifest, MANIFEST, OWN_FOLDER } from "../storm/package/manifest.ts";
+import { relocate } from "../storm/package/relocate.ts";
+import { collectResources, type ResourceFiles } from "../storm/package/resource-files.ts";
+import { refuse } from "../topology/problem.ts";
+import type { ConfigSpec, TopologySpec } from "../topology/spec.ts";
+import type { Loaded } from "../worker/load.ts";
+import { nativeCodeOf } from "./native-code.ts";
+import { packLibraries } from "./packed-libraries.ts";
+
+export interface PackageOptions {
+  /** What the topology was loaded with. */
+  readonly config?: ConfigSpec | undefined;
+  readonly resources?: string | undefined;
+  /** Whether the libraries themselves go into the jar, and not only their lists. */
+  readonly vendor?: boolean | undefined;
+}
+
+export interface Packaged extends ResourceFiles {
+  /** As the jar holds it. */
+  readonly spec: TopologySpec;
+  /** What `packLibraries` added. */
+  readonly libraries: ResourceFiles["files"];
+}
+
+/** Writes a jar that runs on Shamal and on Apache Storm. Rejects with an `InvalidTopologyError`. */
+export async function packageTopology(loaded: Loaded, jar: string, options: PackageOptions): Promise<Packaged> {
+  const { blueprint } = loaded;
+  const resources = resolve(options.resources ?? loaded.defaultResources);
+  const { files, leftOut } = await collectResources(resources, resolve(jar));
+  const components = relocate(blueprint, resources, files);
+  const { builtins, bundle } = await nativeCodeOf(loaded, resources);
+  const scratch = mkdtempSync(join(tmpdir(), "shamal-libraries-"));
+  try {
+    const libraries = await packLibraries(blueprint, resources, scratch, options.vendor ?? false);
+    const spec = { ...blueprint.spec, components, config: { ...blueprint.spec.config, ...libraries.config } };
+    const given = { ...options.config, ...libraries.config };
+    const entries: JarEntry[] = [
+      { name: MANIFEST, content: encodeManifest({ spec, given, builtins, hasCode: bundle !== undefined }) },
+      ...files,
+      ...libraries.files,
+      ...launchFiles(spec, files),
+      ...(bundle ? [{ name: CODE_BUNDLE, content: bundle }] : []),
+      ...(components.some(isServed) ? [{ name: `${OWN_FOLDER}/serve.mjs`, content: await bundleServer() }] : []),
+    ];
+    await writeJar(jar, [
+      { name: "META-INF/MANIFEST.MF", content: "Manifest-Version: 1.0\r\nCreated-By: Shamal\r\n\r\n" },
+      ...entries.map((entry) => ({ ...entry, name: `${RESOURCES}/${entry.name}` })),
+    ]).catch(({ code, message }) => refuse(`this jar cannot be written (${code ?? message}).`, { file: jar }));
+    return { spec, files, leftOut, libraries: libraries.files };
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,95 @@
+import { dirname, extname, join, relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type BuildFailure, type BuildOptions, build, type Message, type Plugin } from "esbuild";
+import { InvalidTopologyError, type Problem } from "../../topology/problem.ts";
+import { OWN_FOLDER } from "./manifest.ts";
+import { API_KEY } from "./open-package.ts";
+
+const SHARED = {
+  bundle: true,
+  write: false,
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  logLevel: "silent",
+  keepNames: true,
+} as const satisfies BuildOptions;
+
+/**
+ * One ES module of the user's code and its npm dependencies. `entry` is its source, which imports from `home`, the
+ * user's main module. Rejects with an `InvalidTopologyError`.
+ */
+export async function bundleCode(entry: string, home: string, resources: string): Promise<Uint8Array> {
+  // Code finds its data files from its own place, so it is told the one that it had beside the resources.
+  const place = relative(join(resources, OWN_FOLDER), home).split("/").map(encodeURIComponent).join("/");
+  const banner = [
+    'import * as __shamalModule from "node:module";',
+    'import * as __shamalUrl from "node:url";',
+    "var require = __shamalModule.createRequire(import.meta.url);",
+    `var __shamalHome = new URL(${JSON.stringify(place)}, import.meta.url).href;`,
+    "var __shamalFile = __shamalUrl.fileURLToPath(__shamalHome);",
+    'var __shamalFolder = __shamalFile.slice(0, __shamalFile.lastIndexOf("/"));',
+  ];
+  const define = {
+    "import.meta.url": "__shamalHome",
+    "import.meta.filename": "__shamalFile",
+    "import.meta.dirname": "__shamalFolder",
+    __filename: "__shamalFile",
+    __dirname: "__shamalFolder",
+  };
+  const folder = dirname(home);
+  const stdin = { contents: entry, resolveDir: folder };
+  try {
+    return await bundle({
+      stdin,
+      absWorkingDir: folder,
+      banner: { js: banner.join("\n") },
+      define,
+      plugins: [hostsApi],
+    });
+  } catch (error) {
+    const { errors } = error as Partial<BuildFailure>;
+    if (!errors) throw error;
+    throw new InvalidTopologyError(errors.map((message) => problemOf(message, folder)));
+  }
+}
+
+/** The program that runs a packaged component as a multilang child: Shamal's engine, without its front ends. */
+export function bundleServer(): Promise<Uint8Array> {
+  const here = fileURLToPath(import.meta.url);
+  const sources = resolve(here, "../../..");
+  const entryPoints = [join(sources, "cli", `serve-packaged${extname(here)}`)];
+  return bundle({ entryPoints, absWorkingDir: sources, minifyWhitespace: true, plugins: [withoutLazyParts] });
+}
+
+async function bundle(options: BuildOptions): Promise<Uint8Array> {
+  const { outputFiles } = await build({ ...options, ...SHARED });
+  return outputFiles[0]?.contents as Uint8Array;
+}
+
+const hostsApi: Plugin = {
+  name: "shamal",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^shamal$/ }, ({ path }) => ({ path, namespace: "host" }));
+    onLoad({ filter: /./, namespace: "host" }, () => ({
+      contents: `module.exports = globalThis[Symbol.for(${JSON.stringify(API_KEY)})];`,
+    }));
+  },
+};
+
+const withoutLazyParts: Plugin = {
+  name: "lazy-parts",
+  setup({ onResolve }) {
+    onResolve({ filter: /./ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : undefined));
+  },
+};
+
+function problemOf({ text, location }: Message, folder: string): Problem {
+  const fix = text.includes('".node"') ? " A native addon cannot travel: run this component as a command." : "";
+  return {
+    message: `this cannot be bundled: ${text}.${fix}`,
+    location: location
+      ? { file: resolve(folder, location.file), line: location.line, column: location.column + 1 }
+      : undefined,
+  };
+}

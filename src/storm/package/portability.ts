@@ -1,0 +1,62 @@
+import type { Blueprint, SpecPath } from "../../topology/blueprint.ts";
+import type { Findings } from "../../topology/checks/finding.ts";
+import { describe, nameOf } from "../../topology/describe.ts";
+import type { Problem } from "../../topology/problem.ts";
+import type { ComponentSpec, ConfigSpec, TopologySpec } from "../../topology/spec.ts";
+import { toPlain } from "../../values/admit.ts";
+
+const WHOLE_SECONDS = [
+  "topology.message.timeout.secs",
+  "topology.tick.tuple.freq.secs",
+  "topology.subprocess.timeout.secs",
+];
+
+/** What Apache Storm cannot run of a valid topology. */
+export function obstaclesToStorm({ spec, locate }: Blueprint): Problem[] {
+  const findings = [
+    ...checkName(spec),
+    ...checkConfig(spec.config, [], ""),
+    ...spec.components.flatMap((component, index) => [
+      ...checkConfig(component.config, ["components", index], ` of ${nameOf(component)}`),
+      ...checkInputs(spec, component, ["components", index]),
+    ]),
+  ];
+  return findings.map(({ path, message }) => ({ message, location: locate(path) }));
+}
+
+function* checkName({ name }: TopologySpec): Findings {
+  if (!/[/.:\\]/.test(name)) return;
+  yield { path: ["name"], message: `Storm refuses the name ${describe(name)}. Rename it without / . : and \\.` };
+}
+
+function* checkConfig(config: ConfigSpec, at: SpecPath, owner: string): Findings {
+  for (const [key, exact] of Object.entries(config)) {
+    const value = toPlain(exact);
+    const [path, is] = [[...at, "config", key], `config "${key}"${owner} is ${describe(exact)}`];
+    if (WHOLE_SECONDS.includes(key) && typeof value === "number" && !Number.isInteger(value)) {
+      yield { path, message: `${is}, and Storm counts whole seconds. Round it.` };
+    } else if (key === "topology.multilang.serializer" && /^(msg|message)pack$/i.test(String(value))) {
+      yield { path, message: `${is}, and Storm has no msgpack serializer. Use JSON.` };
+    } else if (key.startsWith("shamal.dead.letter.") && value !== null) {
+      yield { path, message: `${is}, and Storm sets no poison tuple aside. Remove it.` };
+    }
+  }
+}
+
+function* checkInputs({ components }: TopologySpec, component: ComponentSpec, at: SpecPath): Findings {
+  for (const [index, { from, stream, grouping }] of component.inputs.entries()) {
+    const path = [...at, "inputs", index, "grouping"];
+    const reads = `${nameOf(component)} reads stream ${describe(stream)} of ${describe(from)}`;
+    const [first] = components.find(({ id }) => id === from)?.streams.find(({ id }) => id === stream)?.fields ?? [];
+    if (grouping.type === "custom") {
+      const fix = "Emit the choice as a field, and group by that.";
+      yield { path, message: `${reads} by a custom grouping in TypeScript, which Storm cannot run. ${fix}` };
+    } else if (grouping.type === "direct") {
+      const fix = "Use a fields grouping, or a stream for each receiver.";
+      yield { path, message: `${reads} directly, and a child's direct emit kills a worker of Storm 2.8. ${fix}` };
+    } else if (grouping.type === "partial-key" && (grouping.fields.length > 1 || grouping.fields[0] !== first)) {
+      const fix = "Put the key first in the stream, as one field.";
+      yield { path, message: `${reads} by partial key, which Storm takes from the first field alone. ${fix}` };
+    }
+  }
+}
