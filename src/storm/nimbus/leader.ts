@@ -1,0 +1,69 @@
+import type { Address } from "../../thrift/client.ts";
+import { NimbusError } from "./errors.ts";
+import { Link } from "./link.ts";
+import { formatAddress, type NimbusSettings } from "./settings.ts";
+
+export interface LeaderOptions {
+  readonly signal?: AbortSignal;
+  readonly onWarning?: (message: string) => void;
+}
+
+const ADVICE =
+  "Give Nimbus's host and Thrift port (6627 by default) by --nimbus HOST:PORT, or by nimbus.seeds in storm.yaml.";
+
+/** Connects to the leader, by way of the first seed that names one. */
+export async function findLeader({ seeds, timeoutMs }: NimbusSettings, options: LeaderOptions): Promise<Link> {
+  const greet = (address: Address) => greeting(new Link(address, timeoutMs, options.signal));
+  const failures: NimbusError[] = [];
+  for (const address of seeds) {
+    const seed = await greet(address);
+    if (seed instanceof NimbusError) {
+      failures.push(seed);
+      continue;
+    }
+    if (await isLeader(seed)) return seed.link;
+    const leader = await greet(seed.leader).catch((error) => {
+      seed.link.close();
+      throw error;
+    });
+    if (leader instanceof NimbusError) {
+      // The seed may be the leader under another name. If it is not, it refuses every change.
+      options.onWarning?.(`staying with ${formatAddress(address)}, which names another leader; ${leader.message}`);
+      return seed.link;
+    }
+    seed.link.close();
+    return leader.link;
+  }
+  const lines = failures.map(({ message }) => message);
+  throw new NimbusError([...lines, ADVICE].join("\n"), { cause: failures[0]?.cause });
+}
+
+interface Greeted {
+  readonly link: Link;
+  readonly leader: Address;
+}
+
+async function greeting(link: Link): Promise<Greeted | NimbusError> {
+  try {
+    return { link, leader: await link.call("getLeader", {}) };
+  } catch (error) {
+    link.close();
+    if (error instanceof NimbusError) return error;
+    throw error;
+  }
+}
+
+/**
+ * A cluster's only Nimbus is its leader, whatever it calls itself. Seen through a tunnel or from outside a container,
+ * the address that it advertises leads nowhere, or to another cluster.
+ */
+async function isLeader({ link, leader }: Greeted): Promise<boolean> {
+  if (formatAddress(link.address) === formatAddress(leader)) return true;
+  try {
+    return (await link.call("getClusterInfo", {})).nimbuses.length === 1;
+  } catch (error) {
+    if (error instanceof NimbusError) return false;
+    link.close();
+    throw error;
+  }
+}

@@ -1,0 +1,110 @@
+import { connect, type Socket } from "node:net";
+import { frame, readFrames } from "./frames.ts";
+import { ApplicationException, decodeMessage, encodeMessage } from "./message.ts";
+import { type ArgsOf, DeclaredException, type Method, type ResultOf, type Service } from "./service.ts";
+import { decode } from "./types.ts";
+import { ThriftError } from "./wire.ts";
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+export interface ClientOptions extends Address {
+  readonly maxFrameBytes: number;
+  /** Aborting it ends the connection, and calls reject with its reason. */
+  readonly signal?: AbortSignal;
+}
+
+/** The server failed in a way that the method does not declare. */
+export class ApplicationError extends Error {
+  override name = "ApplicationError";
+}
+
+/** A call got no answer. The `cause`, if any, is the system's error. */
+export class ConnectionError extends Error {
+  override name = "ConnectionError";
+  readonly kind: "unreachable" | "closed" | "silent";
+
+  constructor(kind: ConnectionError["kind"], message: string, cause?: unknown) {
+    super(message, { cause });
+    this.kind = kind;
+  }
+}
+
+/** One connection. Calls go one at a time, in order; the first one's time includes connecting. */
+export class Client<S extends Service> {
+  readonly #service: S;
+  readonly #signal: AbortSignal | undefined;
+  readonly #socket: Socket;
+  readonly #frames: AsyncGenerator<Uint8Array, void>;
+  #connected = false;
+  #sequence = 0;
+  #lastCall: Promise<unknown> = Promise.resolve();
+
+  constructor(service: S, { host, port, maxFrameBytes, signal }: ClientOptions) {
+    this.#service = service;
+    this.#signal = signal;
+    this.#socket = connect({ host, port, noDelay: true });
+    this.#socket.once("connect", () => {
+      this.#connected = true;
+    });
+    // An error reaches the caller through the frames.
+    this.#socket.on("error", () => {});
+    this.#frames = readFrames(this.#socket, maxFrameBytes);
+  }
+
+  /** Rejects with a `DeclaredException`, an `ApplicationError`, a `ConnectionError` or a `ThriftError`. */
+  call<Name extends keyof S & string>(
+    name: Name,
+    args: ArgsOf<S[Name]>,
+    timeoutMs: number,
+  ): Promise<ResultOf<S[Name]>> {
+    const result = this.#lastCall.then(() => this.#perform(name, args, timeoutMs));
+    this.#lastCall = result.catch(() => {});
+    return result as Promise<ResultOf<S[Name]>>;
+  }
+
+  close(): void {
+    this.#socket.destroy();
+  }
+
+  async #perform(name: string, args: unknown, timeoutMs: number): Promise<unknown> {
+    const method = this.#service[name] as Method;
+    const sequence = ++this.#sequence;
+    const call = encodeMessage({ method: name, kind: "call", sequence }, method.args, args);
+    const { kind, body, ...header } = decodeMessage(await this.#exchange(call, timeoutMs));
+    if (kind === "exception") throw new ApplicationError(decode(ApplicationException, body).message ?? "no reason");
+    if (kind !== "reply" || header.method !== name || header.sequence !== sequence) {
+      throw new ThriftError(`the answer is not a reply to ${name}`);
+    }
+    const { success, ...exceptions } = decode(method.reply, body);
+    const [thrown] = Object.entries(exceptions);
+    if (thrown) throw new DeclaredException(...thrown);
+    if (success === undefined && !method.isVoid) throw new ThriftError(`the reply to ${name} holds no result`);
+    return success;
+  }
+
+  async #exchange(call: Uint8Array, timeoutMs: number): Promise<Uint8Array> {
+    const silence = () =>
+      new ConnectionError(this.#connected ? "silent" : "unreachable", `no answer in ${timeoutMs / 1000} s`);
+    const timer = setTimeout(() => this.#socket.destroy(silence()), timeoutMs);
+    const abort = () => this.close();
+    this.#signal?.addEventListener("abort", abort);
+    try {
+      this.#signal?.throwIfAborted();
+      this.#socket.write(frame(call));
+      const { value } = await this.#frames.next();
+      if (value) return value;
+      throw new ConnectionError("closed", "the connection was closed");
+    } catch (error) {
+      this.#signal?.throwIfAborted();
+      if (error instanceof ConnectionError || error instanceof ThriftError) throw error;
+      const { code, message } = error as NodeJS.ErrnoException;
+      throw new ConnectionError(this.#connected ? "closed" : "unreachable", code ?? message, error);
+    } finally {
+      clearTimeout(timer);
+      this.#signal?.removeEventListener("abort", abort);
+    }
+  }
+}
