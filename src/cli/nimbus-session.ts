@@ -1,0 +1,43 @@
+import process from "node:process";
+import { escapeControls } from "../observe/terminal-text.ts";
+import { type Nimbus, withNimbus } from "../storm/nimbus/client.ts";
+import { NimbusError } from "../storm/nimbus/errors.ts";
+import { readStormConf, withCurrentNames } from "../storm/storm-conf.ts";
+import { InvalidTopologyError } from "../topology/problem.ts";
+import type { ConfigSpec } from "../topology/spec.ts";
+import { EXIT } from "./exit-status.ts";
+import type { Output } from "./output.ts";
+
+/** The flags that every command that talks to Nimbus has. */
+export interface NimbusFlags {
+  readonly nimbus?: string;
+  readonly conf?: ConfigSpec;
+  /** The path of a `storm.yaml`. */
+  readonly config?: string;
+}
+
+/** Does a command's work with the Nimbus that its flags name, and reports what goes wrong. Returns the exit status. */
+export async function nimbusSession(
+  flags: NimbusFlags,
+  output: Output,
+  work: (nimbus: Nimbus) => Promise<number>,
+): Promise<number> {
+  try {
+    const base = await readStormConf(flags.config);
+    for (const warning of base.warnings) output.problem("warn", warning);
+    const config = { ...base.config, ...withCurrentNames(flags.conf ?? {}) };
+    const onWarning = (message: string) => output.problem("warn", { message });
+    return await withNimbus({ nimbus: flags.nimbus, config, onWarning }, work);
+  } catch (error) {
+    if (error instanceof InvalidTopologyError) for (const problem of error.problems) output.problem("error", problem);
+    else if (error instanceof NimbusError) output.error(error.message);
+    else throw error;
+    return EXIT.unclean;
+  }
+}
+
+/** Prints a command's result. Returns the exit status of success. */
+export function printResult(...lines: string[]): number {
+  process.stdout.write(lines.map((line) => `${escapeControls(line)}\n`).join(""));
+  return EXIT.clean;
+}
