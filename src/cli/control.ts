@@ -8,6 +8,9 @@ import type { Resources } from "./nimbus-arguments.ts";
 import { type NimbusFlags, nimbusSession, printResult } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
 
+/** How this machine reaches Nimbus, which may not be how the topology's workers do. */
+const CONNECTION_KEY = /^(nimbus|storm\.thrift)\./;
+
 interface RebalanceFlags extends NimbusFlags {
   readonly waitTimeSecs?: number;
   readonly numWorkers?: number;
@@ -37,7 +40,11 @@ export function deactivateCommand(name: string, flags: NimbusFlags, output: Outp
 
 export function rebalanceCommand(name: string, flags: RebalanceFlags, output: Output): Promise<number> {
   return nimbusSession(flags, output, async (nimbus) => {
-    const overrides = { ...withCurrentNames(flags.topologyConf ?? {}), ...withCurrentNames(flags.conf ?? {}) };
+    const changes = Object.entries(flags.conf ?? {}).filter(([key]) => !CONNECTION_KEY.test(key));
+    const overrides = {
+      ...withCurrentNames(flags.topologyConf ?? {}),
+      ...withCurrentNames(Object.fromEntries(changes)),
+    };
     await nimbus.rebalance(name, {
       wait_secs: flags.waitTimeSecs,
       num_workers: flags.numWorkers,

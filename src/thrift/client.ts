@@ -1,8 +1,8 @@
 import { connect, type Socket } from "node:net";
 import { frame, readFrames } from "./frames.ts";
-import { ApplicationException, decodeMessage, encodeMessage } from "./message.ts";
+import { ApplicationException, decodeMessage, encodeMessage, UNKNOWN_METHOD } from "./message.ts";
 import { type ArgsOf, DeclaredException, type Method, type ResultOf, type Service } from "./service.ts";
-import { decode } from "./types.ts";
+import { decode, type ValueOf } from "./types.ts";
 import { ThriftError } from "./wire.ts";
 
 export interface Address {
@@ -11,7 +11,8 @@ export interface Address {
 }
 
 export interface ClientOptions extends Address {
-  readonly maxFrameBytes: number;
+  readonly maxCallBytes: number;
+  readonly maxReplyBytes: number;
   /** Aborting it ends the connection, and calls reject with its reason. */
   readonly signal?: AbortSignal;
 }
@@ -19,7 +20,16 @@ export interface ClientOptions extends Address {
 /** The server failed in a way that the method does not declare. */
 export class ApplicationError extends Error {
   override name = "ApplicationError";
+  readonly isUnknownMethod: boolean;
+
+  constructor({ message = "it gave no reason", type }: ValueOf<typeof ApplicationException>) {
+    super(message);
+    this.isUnknownMethod = type === UNKNOWN_METHOD;
+  }
 }
+
+/** The call was not sent. Apache's servers neither answer nor hang up on one that is past their limit. */
+export class OversizedCallError extends ThriftError {}
 
 /** A call got no answer. The `cause`, if any, is the system's error. */
 export class ConnectionError extends Error {
@@ -35,6 +45,7 @@ export class ConnectionError extends Error {
 /** One connection. Calls go one at a time, in order; the first one's time includes connecting. */
 export class Client<S extends Service> {
   readonly #service: S;
+  readonly #maxCallBytes: number;
   readonly #signal: AbortSignal | undefined;
   readonly #socket: Socket;
   readonly #frames: AsyncGenerator<Uint8Array, void>;
@@ -42,8 +53,9 @@ export class Client<S extends Service> {
   #sequence = 0;
   #lastCall: Promise<unknown> = Promise.resolve();
 
-  constructor(service: S, { host, port, maxFrameBytes, signal }: ClientOptions) {
+  constructor(service: S, { host, port, maxCallBytes, maxReplyBytes, signal }: ClientOptions) {
     this.#service = service;
+    this.#maxCallBytes = maxCallBytes;
     this.#signal = signal;
     this.#socket = connect({ host, port, noDelay: true });
     this.#socket.once("connect", () => {
@@ -51,7 +63,7 @@ export class Client<S extends Service> {
     });
     // An error reaches the caller through the frames.
     this.#socket.on("error", () => {});
-    this.#frames = readFrames(this.#socket, maxFrameBytes);
+    this.#frames = readFrames(this.#socket, maxReplyBytes);
   }
 
   /** Rejects with a `DeclaredException`, an `ApplicationError`, a `ConnectionError` or a `ThriftError`. */
@@ -73,8 +85,11 @@ export class Client<S extends Service> {
     const method = this.#service[name] as Method;
     const sequence = ++this.#sequence;
     const call = encodeMessage({ method: name, kind: "call", sequence }, method.args, args);
+    if (call.length > this.#maxCallBytes) {
+      throw new OversizedCallError(`the call takes ${call.length} bytes, and the limit is ${this.#maxCallBytes}`);
+    }
     const { kind, body, ...header } = decodeMessage(await this.#exchange(call, timeoutMs));
-    if (kind === "exception") throw new ApplicationError(decode(ApplicationException, body).message ?? "no reason");
+    if (kind === "exception") throw new ApplicationError(decode(ApplicationException, body));
     if (kind !== "reply" || header.method !== name || header.sequence !== sequence) {
       throw new ThriftError(`the answer is not a reply to ${name}`);
     }

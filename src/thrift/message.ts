@@ -18,6 +18,9 @@ export const ApplicationException = struct("TApplicationException", {
   type: optional(2, i32),
 });
 
+/** A `type` of `ApplicationException`. */
+export const UNKNOWN_METHOD = 1;
+
 export function encodeMessage<T>(header: Header, type: Type<T>, body: NoInfer<T>): Uint8Array {
   const writer = new Writer();
   writer.int(4, VERSION_1 | (KINDS.indexOf(header.kind) + 1));

@@ -1,5 +1,5 @@
 import { ExplainedError } from "../../engine/errors.ts";
-import { ApplicationError, ConnectionError } from "../../thrift/client.ts";
+import { ApplicationError, ConnectionError, OversizedCallError } from "../../thrift/client.ts";
 import { OversizedFrameError } from "../../thrift/frames.ts";
 import { DeclaredException } from "../../thrift/service.ts";
 import { ThriftError } from "../../thrift/wire.ts";
@@ -40,7 +40,13 @@ export function explain(error: unknown, call: FailedCall): unknown {
 function wording(error: unknown, call: FailedCall): string | undefined {
   const { address, method, answered } = call;
   if (error instanceof DeclaredException) return refusal(error, call);
+  if (error instanceof OversizedCallError) {
+    return `this is too large for Nimbus: ${error.message}. Move data from the config into the jar, or raise nimbus.thrift.max_buffer_size, both on Nimbus and here.`;
+  }
   if (error instanceof ApplicationError) {
+    if (error.isUnknownMethod) {
+      return `${address} does not answer as Nimbus does: it has no call ${method}. It may be another of Storm's daemons, or too old a Storm.`;
+    }
     return `Nimbus at ${address} failed: ${error.message}. ${likelyCause(method)}Its log has the reason.`;
   }
   if (!(error instanceof ConnectionError || error instanceof ThriftError)) return undefined;
@@ -49,11 +55,7 @@ function wording(error: unknown, call: FailedCall): string | undefined {
   }
   if (!answered) return `${address} does not answer as Nimbus does: ${stranger(error)}.`;
   if (error instanceof ThriftError) return `${method} with Nimbus at ${address} failed: ${error.message}.`;
-  const tooLarge =
-    error.kind === "closed" && method.startsWith("submit")
-      ? " Nimbus hangs up on a topology and config larger than its nimbus.thrift.max_buffer_size, 1 MiB by default."
-      : "";
-  return `lost Nimbus at ${address} during ${method}, which may or may not have taken effect: ${error.message}.${tooLarge}`;
+  return `lost Nimbus at ${address} during ${method}, which may or may not have taken effect: ${error.message}.`;
 }
 
 function refusal({ name, value }: DeclaredException, { address, topology }: FailedCall): string {

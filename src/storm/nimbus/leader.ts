@@ -12,10 +12,10 @@ const ADVICE =
   "Give Nimbus's host and Thrift port (6627 by default) by --nimbus HOST:PORT, or by nimbus.seeds in storm.yaml.";
 
 /** Connects to the leader, by way of the first seed that names one. */
-export async function findLeader({ seeds, timeoutMs }: NimbusSettings, options: LeaderOptions): Promise<Link> {
-  const greet = (address: Address) => greeting(new Link(address, timeoutMs, options.signal));
+export async function findLeader(settings: NimbusSettings, options: LeaderOptions): Promise<Link> {
+  const greet = (address: Address) => greeting(new Link(address, settings, options.signal));
   const failures: NimbusError[] = [];
-  for (const address of seeds) {
+  for (const address of settings.seeds) {
     const seed = await greet(address);
     if (seed instanceof NimbusError) {
       failures.push(seed);

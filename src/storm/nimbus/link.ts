@@ -2,7 +2,7 @@ import { type Address, Client } from "../../thrift/client.ts";
 import type { ArgsOf, ResultOf } from "../../thrift/service.ts";
 import { explain } from "./errors.ts";
 import { NIMBUS } from "./service.ts";
-import { formatAddress } from "./settings.ts";
+import { formatAddress, type NimbusSettings } from "./settings.ts";
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 /** A wrong address should be told soon, although Storm allows a call ten minutes. */
@@ -17,9 +17,9 @@ export class Link {
   readonly #timeoutMs: number;
   #answered = false;
 
-  constructor(address: Address, timeoutMs: number, signal?: AbortSignal) {
+  constructor(address: Address, { timeoutMs, maxCallBytes }: NimbusSettings, signal?: AbortSignal) {
     this.address = { host: address.host, port: address.port };
-    this.#client = new Client(NIMBUS, { ...this.address, maxFrameBytes: MAX_REPLY_BYTES, signal });
+    this.#client = new Client(NIMBUS, { ...this.address, maxCallBytes, maxReplyBytes: MAX_REPLY_BYTES, signal });
     this.#timeoutMs = timeoutMs;
   }
 

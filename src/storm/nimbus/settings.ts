@@ -7,11 +7,12 @@ import { NimbusError } from "./errors.ts";
 
 const PLAIN_TRANSPORT = "org.apache.storm.security.auth.SimpleTransportPlugin";
 const MAX_PORT = 65_535;
-const MAX_TIMER_MS = 2 ** 31 - 1;
+const MAX_I32 = 2 ** 31 - 1;
 
 export interface NimbusSettings {
   readonly seeds: readonly Address[];
   readonly timeoutMs: number;
+  readonly maxCallBytes: number;
 }
 
 /** How to reach Nimbus, with Storm's keys and defaults. `nimbus`, as `HOST[:PORT]`, replaces the seeds. */
@@ -20,7 +21,8 @@ export function nimbusSettings(config: ConfigSpec, nimbus?: string): NimbusSetti
   const port = wholeNumber(config, "nimbus.thrift.port", 6627, MAX_PORT);
   return {
     seeds: (nimbus === undefined ? seedsIn(config) : [nimbus]).map((seed) => parseAddress(seed, port)),
-    timeoutMs: wholeNumber(config, "storm.thrift.socket.timeout.ms", 600_000, MAX_TIMER_MS),
+    timeoutMs: wholeNumber(config, "storm.thrift.socket.timeout.ms", 600_000, MAX_I32),
+    maxCallBytes: wholeNumber(config, "nimbus.thrift.max_buffer_size", 1024 * 1024, MAX_I32),
   };
 }
 

@@ -12,7 +12,7 @@ const QUICK = {
   "task.heartbeat.frequency.secs": 1,
   "task.refresh.poll.secs": 1,
   "storm.nimbus.retry.interval.millis": 200,
-  "storm.zookeeper.retry.times": 30,
+  "storm.zookeeper.retry.times": 29,
   "storm.zookeeper.retry.interval": 200,
   "storm.zookeeper.retry.intervalceiling.millis": 1000,
   "worker.childopts": "-Xmx256m",
