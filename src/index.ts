@@ -1,9 +1,11 @@
 // The public API. The layers below it, each importing only those before it:
-// values, topology, engine, observe, multilang, storm, worker, local, testing, cli.
+// values, topology, engine, observe, thrift, multilang, storm, worker, local, deploy, conformance, testing, cli.
 
+export { type SubmitOptions, type Submitted, submit } from "./deploy/submit.ts";
 export type { LogRecord } from "./engine/log.ts";
 export type { ComponentStats, RunStats, RunSummary } from "./engine/summary.ts";
 export { RunError, type RunOptions, run } from "./local/run.ts";
+export { NimbusError } from "./storm/nimbus/errors.ts";
 export { type ComponentOptions, type Grouping, type Input, type Topology, topology } from "./topology/builder.ts";
 export type {
   AnyTuple,

@@ -2,6 +2,7 @@
 import { type Command, Option } from "commander";
 import { parseMilliseconds, parseSeconds } from "./arguments.ts";
 import { command, type Declaration, resources, topologyCommand, withLoadOptions, withRunOptions } from "./declare.ts";
+import { withNimbusOption } from "./nimbus-commands.ts";
 
 const FLUX = "org.apache.storm.flux.Flux";
 /** `storm jar` and Flux take these. They concern Java, or are ignored by Flux itself. */
@@ -52,7 +53,24 @@ const pack: Declaration = (program, output, finish) =>
     .option("-o, --output <jar>", "the file to write (default: NAME.jar)")
     .action(async (file, flags) => finish(await (await import("./package.ts")).packageCommand(file, flags, output)));
 
-export const JAR_COMMANDS = [jar, local, pack];
+const submit: Declaration = (program, output, finish) =>
+  withNimbusOption(
+    withPackageOptions(
+      topologyCommand(
+        program,
+        "submit",
+        "submit topology.yaml --nimbus nimbus.example.com",
+        "submit app.jar -c topology.workers=4",
+      ),
+    ),
+  )
+    .summary("start a topology on an Apache Storm cluster")
+    .description("Packages a topology, unless it is packaged already, and uploads and submits it to Nimbus.")
+    .option("--name <name>", "its name on the cluster (default: its own)")
+    .option("-i, --inactive", "leave its spouts inactive")
+    .action(async (file, flags) => finish(await (await import("./submit.ts")).submitCommand(file, flags, output)));
+
+export const JAR_COMMANDS = [jar, local, pack, submit];
 
 function withPackageOptions(declared: Command): Command {
   return declared

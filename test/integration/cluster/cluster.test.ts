@@ -2,6 +2,7 @@
 import { afterAll, beforeAll } from "vitest";
 import { cluster } from "./support/cluster.ts";
 import "./commands.suite.ts";
+import "./submit.suite.ts";
 
 beforeAll(() => cluster.start());
 afterAll(() => cluster.stop());
