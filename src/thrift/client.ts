@@ -96,7 +96,7 @@ export class Client<S extends Service> {
     const { success, ...exceptions } = decode(method.reply, body);
     const [thrown] = Object.entries(exceptions);
     if (thrown) throw new DeclaredException(...thrown);
-    if (success === undefined && !method.isVoid) throw new ThriftError(`the reply to ${name} holds no result`);
+    if (success === undefined && !method.isVoid) throw new ApplicationError({ message: `${name} gave no result` });
     return success;
   }
 

@@ -73,10 +73,11 @@ describe("the leader", () => {
   });
 
   test("is missed with a reason for each seed", async () => {
-    const leaderless = await mockNimbus({ getLeader: () => Promise.reject() });
-    const seeds = [(await deadEnd()).address, leaderless.address];
+    const failing = await mockNimbus({ getLeader: () => Promise.reject() });
+    const blank = await mockNimbus({ getLeader: () => ({}) });
+    const seeds = [(await deadEnd()).address, failing.address, blank.address];
     await expect(reached({ config: { "nimbus.seeds": seeds } })).rejects.toThrow(
-      /nothing listens there\.\n.* no leader yet.*\n.* --nimbus HOST:PORT/,
+      /nothing listens there\.\n(.* no leader yet.*\n){2}.* --nimbus HOST:PORT/,
     );
   });
 });
@@ -87,7 +88,7 @@ test.each([
   ["it asks for SASL", "\x04\0\0\0\x10Invalid status 0"],
   ["its answer is not framed Thrift", "SSH-2.0-OpenSSH\r\n"],
   ["its answer is not framed Thrift", "\0\0\0\x02ab"],
-  ["the connection was closed", ""],
+  ["it hung up", ""],
 ])("another server is told from Nimbus: %s", async (reason, answer) => {
   const { address } = await listen((socket) => socket.once("data", () => socket.end(answer, "latin1")));
   await expect(reached({ nimbus: address })).rejects.toThrow(`${address} does not answer as Nimbus does: ${reason}`);
