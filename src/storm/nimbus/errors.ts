@@ -91,7 +91,6 @@ function stranger(error: ConnectionError | ThriftError): string {
   const prefix = error instanceof OversizedFrameError ? error.prefix.toString("latin1") : "";
   if (prefix === "HTTP") return "it speaks HTTP, as Storm's UI does";
   if (prefix.startsWith("\x15\x03")) return "it speaks TLS, which Shamal does not";
-  if (prefix.startsWith("\x04\0\0")) return "it asks for SASL, which Shamal does not speak";
   if (error instanceof ThriftError) return `its answer is not framed Thrift (${error.message})`;
   return error.kind === "closed"
     ? "it hung up. So does a Nimbus that requires SASL, which Shamal does not speak"

@@ -85,7 +85,6 @@ describe("the leader", () => {
 test.each([
   ["it speaks HTTP", "HTTP/1.1 400 Bad Request\r\n\r\n"],
   ["it speaks TLS", "\x15\x03\x03\x00\x02\x02\x50"],
-  ["it asks for SASL", "\x04\0\0\0\x10Invalid status 0"],
   ["its answer is not framed Thrift", "SSH-2.0-OpenSSH\r\n"],
   ["its answer is not framed Thrift", "\0\0\0\x02ab"],
   ["it hung up", ""],
