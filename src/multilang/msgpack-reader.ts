@@ -85,8 +85,10 @@ export class MsgpackFrameReader implements FrameReader {
     if (marker <= 0x80 || marker > 0x8f) return "no";
     for (const key of FIRST_KEYS) {
       const available = Math.min(key.length, this.#end - at - 1);
-      if (key.compare(this.#bytes, at + 1, at + 1 + available, 0, available) !== 0) continue;
-      return available === key.length ? "yes" : "maybe";
+      // Not by Buffer's `compare`, whose ranges Deno checks against the wrong buffer.
+      let same = 0;
+      while (same < available && key[same] === this.#bytes[at + 1 + same]) same++;
+      if (same === available) return available === key.length ? "yes" : "maybe";
     }
     return "no";
   }
