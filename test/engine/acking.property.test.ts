@@ -6,6 +6,7 @@ import { simulate } from "../support/simulation.ts";
 
 const ROOTS_PER_TASK = 12;
 const MAX_HOPS = 4;
+const PROMPT_MS = 1000;
 
 const graphs = fc.record({
   seed: fc.integer(),
@@ -35,6 +36,8 @@ class Model {
   trees = new Map();
   violations = [];
   #emits = 0;
+  /** Set by the build. */
+  clock;
 
   emit(out, roots, hops, options) {
     const taskIds = out.emit({ id: this.#emits++, roots, hops }, options);
@@ -50,6 +53,7 @@ class Model {
     tree.verdicts.push(verdict);
     if (verdict === "ack" && tree.open !== 0) this.violations.push(`${root} was acked with ${tree.open} open`);
     if (verdict === "fail" && !tree.spoiled) this.violations.push(`${root} failed for no reason`);
+    if (this.clock.now() - tree.failedMs > PROMPT_MS) this.violations.push(`${root} was failed only by its timeout`);
   }
 }
 
@@ -74,13 +78,15 @@ function modelSpout(model) {
 
 function modelBolt(model, { concurrency }, failPercent, random, clock) {
   const spoil = (tuple) => model.mark(tuple, (tree) => Object.assign(tree, { spoiled: true }));
+  const failing = (tuple) => model.mark(tuple, (tree) => (tree.failedMs ??= clock.now()));
   const unlucky = () => random.below(100) < failPercent;
 
   function work(tuples, out) {
     const roots = [...new Set(tuples.flatMap((tuple) => tuple.get("roots")))];
     const hops = 1 + Math.max(...tuples.map((tuple) => tuple.get("hops")));
-    for (let left = hops < MAX_HOPS ? random.below(3) : 0; left > 0; left--)
-      model.emit(out, roots, hops, { anchors: tuples });
+    // The engine has a path for one anchor, and another for a list.
+    const anchors = tuples.length === 1 && random.below(2) === 0 ? tuples[0] : tuples;
+    for (let left = hops < MAX_HOPS ? random.below(3) : 0; left > 0; left--) model.emit(out, roots, hops, { anchors });
     for (const tuple of tuples) {
       if (!unlucky()) {
         model.mark(tuple, (tree) => tree.open--);
@@ -89,7 +95,9 @@ function modelBolt(model, { concurrency }, failPercent, random, clock) {
       }
       spoil(tuple);
       // Half are failed, and half are dropped to time out.
-      if (random.below(2) === 0) out.fail(tuple);
+      if (random.below(2) === 0) continue;
+      failing(tuple);
+      out.fail(tuple);
     }
   }
 
@@ -102,6 +110,7 @@ function modelBolt(model, { concurrency }, failPercent, random, clock) {
         execute(tuple, out) {
           if (unlucky()) {
             spoil(tuple);
+            failing(tuple);
             throw new Error("unlucky");
           }
           const style = random.below(3);
@@ -115,6 +124,7 @@ function modelBolt(model, { concurrency }, failPercent, random, clock) {
 }
 
 function build(graph, model, clock) {
+  model.clock = clock;
   const random = new Random([graph.seed, 3]);
   const ids = ["source", ...graph.bolts.map((_, index) => `bolt${index}`)];
   let built = topology("random").spout("source", modelSpout(model), { parallelism: graph.spoutTasks });
