@@ -85,6 +85,20 @@ test("code that fails its handshake leaves the old children running, until it is
 });
 
 test.each([
+  ["aborts", "storm.bolt(lambda valeu: None).run()", /old code keeps running: .*the parameter "valeu"/],
+  ["hangs", 'print("hanging", flush=True); time.sleep(600)', /hanging/],
+])("code that %s as it starts neither ends the run nor keeps its mend out", async (_name, source, sign) => {
+  const rig = new Rig();
+  void watched(rig, through(rig, counting(true), script(rig.file("tag.py", tagging(1)))));
+  await expect.poll(() => lastTag(rig)).toBe(1);
+  rig.file("tag.py", `import storm, time\n${source}`);
+  await expect.poll(() => rig.log).toMatch(sign);
+  rig.file("tag.py", tagging(22));
+  await expect.poll(() => lastTag(rig)).toBe(22);
+  expect((await rig.stop()).clean).toBe(true);
+});
+
+test.each([
   ["holds", "pass"],
   ["is stuck on", "time.sleep(600)"],
 ])("what the old child %s goes to the new one", async (_name, body) => {

@@ -50,12 +50,12 @@ export class SwappableBolt implements HostedBolt, Swappable {
     await Promise.all([this.#current.cleanup(), this.#understudy?.cleanup()]);
   }
 
-  async swap(): Promise<void> {
+  async swap(outdated: AbortSignal): Promise<void> {
     const { clock, signal } = this.#context;
     const understudy = new Understudy(this.#context, this.#create);
     const next = understudy.instance;
     this.#understudy = next;
-    await understudy.audition(next.prepare(this.#outFor(next)));
+    await understudy.audition(next.prepare(this.#outFor(next)), outdated, () => next.cleanup());
     this.#held = true;
     this.#out.accept(false);
     const deadlineMs = clock.now() + CATCH_UP_MS;

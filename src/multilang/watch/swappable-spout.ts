@@ -80,13 +80,13 @@ export class SwappableSpout implements HostedSpout, Swappable {
     await Promise.all([this.#current.close(), this.#understudy?.close()]);
   }
 
-  async swap(): Promise<void> {
+  async swap(outdated: AbortSignal): Promise<void> {
     if (this.#finished) throw new ExplainedError("the spout has finished, and is not started again");
     const { clock, signal } = this.#context;
     const understudy = new Understudy(this.#context, this.#create);
     const [old, next] = [this.#current, understudy.instance];
     this.#understudy = next;
-    await understudy.audition(next.open(this.#out));
+    await understudy.audition(next.open(this.#out), outdated, () => next.close());
     if (signal.aborted) return;
     this.#swapping = true;
     if (this.#wanted) old.deactivate();

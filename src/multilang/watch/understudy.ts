@@ -5,42 +5,57 @@ const POLL_MS = 2;
 
 /** A task whose child can be replaced while it runs. */
 export interface Swappable {
-  /** Rejects, leaving the old child at work, if the new one does not get through its start. */
-  swap(): Promise<void>;
+  /** Rejects, leaving the old child at work, unless the new one gets through its start before it is `outdated`. */
+  swap(outdated: AbortSignal): Promise<void>;
 }
 
-/** A child that starts beside the one at work. Until it is promoted, its crash is no concern of the task. */
+/** A child that starts beside the one at work. Until it is promoted, its crash or `abort` is no concern of the run. */
 export class Understudy<Instance> {
   readonly instance: Instance;
   #promoted = false;
   #onFailure: ((error: unknown) => void) | undefined;
-  #failure: { readonly error: unknown } | undefined;
+  #reportFailure: (() => void) | undefined;
   readonly #context: HostContext;
 
   constructor(context: HostContext, create: (context: HostContext) => Instance) {
     this.#context = context;
-    const crash = (error: unknown, cured?: boolean) => {
-      if (this.#promoted) return context.crash(error, cured);
-      this.#failure = { error };
-      this.#onFailure?.(error);
-    };
-    this.instance = create({ ...context, crash });
+    this.instance = create({
+      ...context,
+      crash: (error, cured) => this.#failed(error, () => context.crash(error, cured)),
+      abort: (error) => this.#failed(error, () => context.abort(error)),
+    });
   }
 
-  /** Resolves when `started` does or the task has ended, and rejects if the child ends first. */
-  audition(started: Promise<void>): Promise<void> {
-    const { signal } = this.#context;
+  /** Resolves when `started` does or the task has ended. If the child fails or is `outdated` first, dismisses it and rejects. */
+  async audition(started: Promise<void>, outdated: AbortSignal, dismiss: () => Promise<void>): Promise<void> {
     const over = new AbortController();
-    return new Promise<void>((resolve, reject) => {
-      this.#onFailure = reject;
-      signal.addEventListener("abort", () => resolve(), { signal: over.signal });
-      started.then(resolve, reject);
-    }).finally(() => over.abort());
+    try {
+      await new Promise<void>((resolve, reject) => {
+        this.#onFailure = reject;
+        this.#context.signal.addEventListener("abort", () => resolve(), { signal: over.signal });
+        outdated.addEventListener("abort", () => reject(outdated.reason), { signal: over.signal });
+        started.then(resolve, reject);
+      });
+    } catch (error) {
+      await dismiss();
+      throw error;
+    } finally {
+      over.abort();
+    }
   }
 
   promote(): void {
     this.#promoted = true;
-    if (this.#failure) this.#context.crash(this.#failure.error);
+    this.#reportFailure?.();
+  }
+
+  #failed(error: unknown, report: () => void): void {
+    if (this.#promoted) {
+      report();
+      return;
+    }
+    this.#reportFailure ??= report;
+    this.#onFailure?.(error);
   }
 }
 
