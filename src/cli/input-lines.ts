@@ -1,3 +1,4 @@
+import type { Buffer } from "node:buffer";
 import { createReadStream } from "node:fs";
 import process from "node:process";
 import { ExplainedError } from "../engine/errors.ts";
@@ -5,7 +6,7 @@ import { LineReader } from "../multilang/lines/line-reader.ts";
 import { fileFault } from "../storm/text-file.ts";
 import { ValueError } from "../values/value.ts";
 
-const MAX_LINE_LENGTH = 2 ** 28;
+const MAX_LINE_BYTES = 2 ** 28;
 
 /**
  * What `parse` makes of each line of a file, or of stdin, in the runs in which they arrive. Undefined skips a line.
@@ -45,8 +46,8 @@ export async function primed<T>(runs: AsyncGenerator<T[]>): Promise<AsyncIterabl
   })();
 }
 
-async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string[]> {
-  const reader = new LineReader(MAX_LINE_LENGTH);
+async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<Iterable<string>> {
+  const reader = new LineReader(MAX_LINE_BYTES);
   for await (const chunk of chunks) yield reader.read(chunk);
   yield reader.read();
 }

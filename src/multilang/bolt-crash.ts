@@ -1,11 +1,11 @@
-import { describeError, plural } from "../engine/errors.ts";
+import { plural } from "../engine/errors.ts";
 import type { HostContext } from "../engine/hosting.ts";
 import { describeTuple } from "../engine/observer.ts";
 import type { EngineTuple } from "../engine/tuple.ts";
 import { preview } from "../values/json-encode.ts";
 import type { ShellBoltOutput } from "./bolt-feed.ts";
 import { type ChildEnd, childError, type Detail } from "./child-error.ts";
-import { sendDeadLetter } from "./dead-letter.ts";
+import { setAsideIfPoison } from "./dead-letter.ts";
 import type { Suspects } from "./suspects.ts";
 
 /** What a bolt's child was busy with when it ended. */
@@ -38,28 +38,13 @@ export function handleBoltCrash(
     ["in hand", current && describeTuple(current) + others],
     ["note", current && /[[,:]-?(NaN|Infinity)\b/.test(preview(current.values)) ? NOT_A_NUMBER : undefined],
   ];
-  const soloCrashes = (culprit && suspects.find(culprit)?.soloCrashes) ?? 0;
   let cured = false;
-  if (culprit && !culprit.settled && soloCrashes >= context.settings["shamal.poison.max.crashes"]) {
-    const outcome = setAside(culprit, childError(end).message, context, out);
+  if (culprit && !culprit.settled) {
+    details.push(["poison", setAsideIfPoison(culprit, childError(end).message, suspects, context, out)]);
     cured = culprit.settled;
-    details.push(["poison", `this tuple alone has ended a child ${plural(soloCrashes, "time")}. ${outcome}`]);
   }
   for (const tuple of tuples) out.settle(tuple, "faulted");
   context.crash(childError(end, details), cured);
 }
 
 const NOT_A_NUMBER = "this tuple holds NaN or Infinity, which most clients' JSON parsers refuse";
-
-function setAside(tuple: EngineTuple, error: string, context: HostContext, out: ShellBoltOutput): string {
-  try {
-    const routes = sendDeadLetter(tuple, error, context, out);
-    if (routes.length === 0) {
-      return "It fails, to be replayed. To set it aside, set shamal.dead.letter.file or shamal.dead.letter.stream";
-    }
-    out.settle(tuple, "acked");
-    return `It was sent to ${routes.join(" and ")}, and acked`;
-  } catch (failure) {
-    return `It fails, since its dead-letter route did not take it: ${describeError(failure)}`;
-  }
-}

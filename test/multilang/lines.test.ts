@@ -1,3 +1,5 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bolt, shellBolt, topology } from "../../src/index.ts";
 import { isAlive, numbers, Rig, statsOf } from "../support/child-rig.ts";
@@ -63,6 +65,32 @@ describe("a filter as a bolt", () => {
     expect(rig.complaints).toEqual([expect.stringMatching(error)]);
   });
 
+  test.each([
+    ["in a folder called rg", ["sh", "rg/filter"]],
+    ["after a grep", ["sh", "-c", "grep . | sh rg/filter"]],
+  ])("a silent status 1 of a script %s is a failure", async (_name, command) => {
+    const rig = new Rig();
+    mkdirSync(join(rig.folder, "rg"));
+    rig.file("rg/filter", "! read -r line");
+    await rig.bolt(text(...command), [["a"]]);
+    expect(rig.verdicts).toEqual([["fail", 0]]);
+  });
+
+  test("a tuple that keeps failing alone takes the dead-letter route", async () => {
+    const rig = new Rig();
+    const config = { "shamal.dead.letter.file": join(rig.folder, "dead") };
+    const { clean } = await rig.bolt(text("awk", "/bad/ { exit 3 } 1"), [["bad"], ["a\nb"], ["good"]], {
+      replay: true,
+      config,
+    });
+    const dead = rig
+      .read("dead")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).values[0]);
+    expect([clean, rig.received, dead.sort()]).toEqual([true, [["good"]], ["a\nb", "bad"]]);
+  });
+
   test("an input is acked only when its output is, and fails with it", async () => {
     const rig = new Rig();
     const judge = bolt({
@@ -114,6 +142,13 @@ describe("a command as a spout", () => {
     expect([[...failed], statsOf(summary, "child").acked, summary.clean]).toEqual([["a", "", "é b"], 3, true]);
   });
 
+  test.each([[["grep", "x", "/dev/null"]], [["sh", "-c", "echo | grep -E 'a|b'"]]])(
+    "%j finds nothing, and finishes",
+    async (command) => {
+      expect((await new Rig().spout(text(...command))).clean).toBe(true);
+    },
+  );
+
   test("keeps JSON exact, and reads all of a long output", async () => {
     const rig = new Rig();
     await rig.spout(json("sh", "-c", `echo '{"value": 1.0}'; echo; echo 18446744073709551616; seq 100000`));
@@ -137,8 +172,9 @@ describe("a command as a spout", () => {
   test.each([
     [text("cat", "missing.txt"), /exited with code 1[\s\S]*missing\.txt: No such file/],
     [text("no-such-command"), /could not start: .*"no-such-command" was not found/],
-    [json("printf", "1\\n{oops\\n"), /from line 2 on: the line "{oops" is not JSON/],
-    [text("printf", "\\377"), /not UTF-8/],
+    [json("printf", "1\\n{oops\\n"), /at line 2: the line "{oops" is not JSON/],
+    [text("printf", "a\\nb\\n\\377\\n"), /at line 3: the text is not UTF-8/],
+    [json("echo", "[1NaN]"), /is not JSON/],
   ])("a failure stops the run", async (command, message) => {
     expect((await new Rig().spout(command)).error.message).toMatch(message);
   });

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { ExplainedError, StartError } from "../../engine/errors.ts";
 import type { HostContext, HostedSpout } from "../../engine/hosting.ts";
 import type { SpoutCode } from "../../topology/component.ts";
@@ -5,10 +6,11 @@ import { iterableSpout } from "../../topology/iterable-spout.ts";
 import { ValueError, type Values } from "../../values/value.ts";
 import { childError } from "../child-error.ts";
 import { inspectLaunch } from "../diagnosis.ts";
-import { Job, SUCCESS } from "../job.ts";
+import { Job } from "../job.ts";
 import type { LineOptions } from "./filter-bolt.ts";
 import { valuesOf } from "./format.ts";
 import { LineReader } from "./line-reader.ts";
+import { succeeded } from "./success.ts";
 
 /** A command's output as a spout: each line is tracked, and replayed from memory until it is acked. */
 export function commandSpout(context: HostContext, options: LineOptions): HostedSpout {
@@ -34,18 +36,18 @@ async function* rowsOf(options: LineOptions, maxLength: number): AsyncGenerator<
     }
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
-    throw new ExplainedError(`its command's output cannot be emitted, from line ${number} on: ${error.message}`);
+    throw new ExplainedError(`its command's output cannot be emitted, at line ${number}: ${error.message}`);
   }
 }
 
 /** The command is read only as fast as the lines are taken, so its own writes block. */
-async function* linesOf(options: LineOptions, maxLength: number): AsyncGenerator<string[]> {
+async function* linesOf(options: LineOptions, maxLength: number): AsyncGenerator<Iterable<string>> {
   const reader = new LineReader(maxLength);
-  const chunks: Uint8Array[] = [];
+  const chunks: Buffer[] = [];
   let wake = () => {};
   let ended = false;
   const job: Job = new Job(options, "", (chunk) => {
-    chunks.push(new Uint8Array(chunk));
+    chunks.push(Buffer.from(chunk));
     job.pause();
     wake();
   });
@@ -64,6 +66,6 @@ async function* linesOf(options: LineOptions, maxLength: number): AsyncGenerator
     }
   }
   const end = await job.ended;
-  if (end.cause !== SUCCESS) throw childError(end);
+  if (!succeeded(end)) throw childError(end);
   yield reader.read();
 }

@@ -9,9 +9,12 @@ import type { LineFormat } from "../../topology/spec.ts";
 import { admit } from "../../values/admit.ts";
 import { type Exact, ValueError } from "../../values/value.ts";
 import { type ChildEnd, childError } from "../child-error.ts";
-import { Job, type JobOptions, SUCCESS } from "../job.ts";
+import { setAsideIfPoison } from "../dead-letter.ts";
+import { Job, type JobOptions } from "../job.ts";
+import { Suspects } from "../suspects.ts";
 import { lineOf, valuesOf } from "./format.ts";
 import { LineReader } from "./line-reader.ts";
+import { succeeded } from "./success.ts";
 
 const FIRST_BATCH = 4;
 const MAX_BATCH = 8192;
@@ -39,6 +42,7 @@ type Outcome = { readonly rows: readonly (readonly Exact[])[] } | { readonly end
 export class FilterBolt implements HostedBolt {
   readonly #context: HostContext;
   readonly #options: LineOptions;
+  readonly #suspects = new Suspects();
   #out!: HostBoltOutput;
   #waiting: Input[] = [];
   #waitingLength = 0;
@@ -65,7 +69,7 @@ export class FilterBolt implements HostedBolt {
       this.#waitingLength += line.length;
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
-      this.#fail(tuple, error.message);
+      this.#blame(tuple, error.message);
     }
     if (this.#waiting.length >= this.#batchSize || this.#waitingLength >= MAX_BATCH_LENGTH) this.#out.accept(false);
   }
@@ -100,8 +104,13 @@ export class FilterBolt implements HostedBolt {
     const tuples = batch.map(({ tuple }) => tuple);
     if ("rows" in outcome) {
       this.#out.sendJointly(outcome.rows, tuples);
-      for (const tuple of tuples) this.#out.settle(tuple, "acked");
-    } else if (batch.length === 1 || /^(hung|cannot start)/.test(outcome.end.cause)) {
+      for (const tuple of tuples) {
+        this.#suspects.acquit(tuple);
+        this.#out.settle(tuple, "acked");
+      }
+    } else if (batch.length === 1 && !outcome.end.cause.startsWith("cannot start")) {
+      this.#blame(tuples[0] as EngineTuple, childError(outcome.end).message);
+    } else if (/^(hung|cannot start)/.test(outcome.end.cause)) {
       for (const tuple of tuples) this.#fail(tuple, childError(outcome.end).message);
     } else {
       await this.#process(batch.slice(0, batch.length >> 1));
@@ -123,7 +132,7 @@ export class FilterBolt implements HostedBolt {
     const hang = { cause: `hung: it had not exited after ${secs} s`, fix: HANG_FIX };
     const cancel = clock.after(secs * 1000, () => job.dismiss(hang));
     const end = await job.ended.finally(cancel);
-    if (end.cause !== SUCCESS && !foundNothing(end)) return { end };
+    if (!succeeded(end)) return { end };
     try {
       return { rows: batch.length === 0 ? [] : this.#rowsOf(chunks, maxBytes) };
     } catch (error) {
@@ -135,13 +144,22 @@ export class FilterBolt implements HostedBolt {
   #rowsOf(chunks: readonly Buffer[], maxLength: number): (readonly Exact[])[] {
     const { fields, format } = this.#options;
     const reader = new LineReader(maxLength);
-    const lines = [...chunks, undefined].flatMap((chunk) => reader.read(chunk));
+    const lines = [...chunks, undefined].flatMap((chunk) => [...reader.read(chunk)]);
     if (fields === undefined) {
       for (const line of lines) this.#context.log.write("info", line, "stdout");
       return [];
     }
     const rows = lines.map((line) => valuesOf(line, fields, format)).filter((row) => row !== undefined);
     return rows.map((row) => admit(row, this.#context.settings["shamal.value.max.depth"]));
+  }
+
+  /** For a failure that this tuple alone has caused, and that its replays will cause again. */
+  #blame(tuple: EngineTuple, reason: string): void {
+    const now = this.#context.clock.now();
+    this.#suspects.forgetOld(now);
+    this.#suspects.implicate([tuple], tuple, now);
+    const fate = setAsideIfPoison(tuple, reason, this.#suspects, this.#context, this.#out);
+    this.#fail(tuple, fate === undefined ? reason : `${reason}\n  poison: ${fate}`);
   }
 
   #fail(tuple: EngineTuple, reason: string): void {
@@ -152,8 +170,3 @@ export class FilterBolt implements HostedBolt {
 
 const HANG_FIX =
   "a filter must exit at the end of its input. If it needs longer, raise topology.subprocess.timeout.secs";
-
-/** grep's status 1 is no failure. */
-function foundNothing({ cause, tail, launch }: ChildEnd): boolean {
-  return cause === "exited with code 1" && tail.length === 0 && /\b([efz]?grep|rg)\b/.test(launch.command.join(" "));
-}

@@ -4,6 +4,9 @@ import { encodeJson, shorten } from "../../values/json-encode.ts";
 import { parseJsonExactly } from "../../values/json-parse.ts";
 import { type Exact, ExactNumber, entriesOf, OrderedObject, ValueError, type Values } from "../../values/value.ts";
 
+/** The most that any setting allows. The one in force is applied when the values are admitted. */
+const MAX_DEPTH = 1000;
+
 /** A tuple as one line, without its line end. Throws a `ValueError` if it would be read back as something else. */
 export function lineOf(values: Values, fields: readonly string[], format: LineFormat): string {
   const exact = (sourceOf(values) ?? values) as readonly Exact[];
@@ -37,11 +40,11 @@ export function valuesOf(line: string, fields: readonly string[], format: LineFo
 export function parseJsonLine(line: string): Exact {
   try {
     // The exact parser is lenient, and would take any word for a string. NaN is the one extension that is wanted.
-    JSON.parse(line.replace(/NaN|Infinity/g, "0"));
+    JSON.parse(line.replace(/NaN|-?Infinity/g, "[]"));
   } catch {
     throw new ValueError(`${quote(line)} is not JSON. Each line must be one whole value, as jq -c writes`);
   }
-  return parseJsonExactly(line);
+  return parseJsonExactly(line, MAX_DEPTH);
 }
 
 function columnsOf(line: string, fields: readonly string[]): string[] {
