@@ -93,7 +93,7 @@ export class BoltFeed {
   }
 
   releaseExpired(id: number, verdict: Verdict): void {
-    if (this.holding > 0) this.#released(id, 0);
+    if (this.holding > 0) this.#released(id, undefined);
     if (this.#forgottenUntracked === 0) return;
     this.#forgottenUntracked--;
     this.#out.settleForgotten(1, verdict);
@@ -137,12 +137,13 @@ export class BoltFeed {
     return true;
   }
 
-  #released(id: number, bytes: number): void {
+  #released(id: number, bytes: number | undefined): void {
     this.holding--;
     this.#cap.settled(id, bytes);
   }
 
   #expire(tuple: EngineTuple): void {
+    if (!tuple.isTick) this.#cap.expired(tuple.bytes);
     // A tracked tuple expires only after its trees have failed.
     if (tuple.root) this.#out.settle(tuple, "faulted");
     else if (!tuple.isTick && !tuple.settled) this.#forgottenUntracked++;

@@ -9,6 +9,9 @@ export class UnsettledCap {
   limit: number;
   everSettled = false;
   #load = 0;
+  /** The part of the load whose tuples have been forgotten, and how many those are. */
+  #expiredLoad = 0;
+  #expiredCount = 0;
   #patienceMs: number;
   #stalledMs = 0;
   /** The last tuple sent before the limit was last raised, until a verdict shows that the child was only slow. */
@@ -27,8 +30,15 @@ export class UnsettledCap {
     this.#load += unitsOf(bytes);
   }
 
-  settled(id: number, bytes: number): void {
-    this.#load = Math.max(0, this.#load - unitsOf(bytes));
+  /** The host has let go of a tuple that the child still holds. */
+  expired(bytes: number): void {
+    this.#expiredLoad += unitsOf(bytes);
+    this.#expiredCount++;
+  }
+
+  /** Without `bytes`, the tuple is an expired one, and counts as their average. */
+  settled(id: number, bytes: number | undefined): void {
+    this.#load = Math.max(0, this.#load - (bytes === undefined ? this.#takeExpired() : unitsOf(bytes)));
     this.#stalledMs = 0;
     this.everSettled = true;
     if (id > this.#raisedAfterId) return;
@@ -44,6 +54,13 @@ export class UnsettledCap {
     this.#raisedAfterId = lastId;
     this.#stalledMs = 0;
     return true;
+  }
+
+  #takeExpired(): number {
+    if (this.#expiredCount === 0) return 0;
+    const units = Math.round(this.#expiredLoad / this.#expiredCount--);
+    this.#expiredLoad -= units;
+    return units;
   }
 }
 

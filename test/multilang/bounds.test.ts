@@ -98,6 +98,21 @@ test.each([true, false])(
   },
 );
 
+test("large tuples that are acked after their ids have expired leave the cap as they found it", async () => {
+  const rig = new Rig();
+  const child = rig.storm(`
+    held = []
+    class Batcher(storm.Bolt):
+        def process(self, tup):
+            held.append(tup)
+            if len(held) == 48:
+                while held: storm.ack(held.pop())
+    Batcher().run()`);
+  const rows = Array(96).fill(["x".repeat(2 ** 20)]);
+  const summary = await rig.bolt(child, rows, { tracked: false, config: { "shamal.multilang.max.unsettled": 12_500 } });
+  expect([statsOf(summary, "child").acked, rig.complaints]).toEqual([96, []]);
+});
+
 test("an ack after the tuple's tree has timed out is legal", async () => {
   const rig = new Rig();
   const child = rig.plain("handshake()\nfor each in tuples(): time.sleep(0.8); echo(each)");
