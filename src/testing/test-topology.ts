@@ -7,6 +7,7 @@ import type { RunSummary } from "../engine/summary.ts";
 import { RunError } from "../local/run.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import type { Config, Emitted, Fields } from "../topology/component.ts";
+import { strayOption } from "../topology/definition.ts";
 import { describe } from "../topology/describe.ts";
 import { type ComponentSpec, DEFAULT_STREAM } from "../topology/spec.ts";
 import { suggest } from "../topology/suggest.ts";
@@ -53,6 +54,8 @@ export interface TopologyTest {
 
 /** Starts a topology for a test. This and each method reject with a `RunError` if an error stops the run. */
 export async function testTopology(source: TopologySource, options: TestOptions = {}): Promise<TopologyTest> {
+  const stray = strayOption(options, ["config", "resources", "realSpouts", "seed", "failures", "replays"]);
+  if (stray) throw new TypeError(`testTopology ${stray}`);
   const { blueprint, defaultResources } = await loadTopology(source, { config: options.config });
   const test = new Test(blueprint, resolve(options.resources ?? defaultResources), options);
   await test.comeToRest();
@@ -106,6 +109,8 @@ class Test implements TopologyTest {
   ): Promise<void> {
     const feeder = this.#feeders.get(this.#find(spout, "spout").id);
     if (!feeder) throw new Error(`spout "${spout}" is among realSpouts, so it cannot be fed.`);
+    if (typeof tuples !== "object" || tuples === null || !(Symbol.iterator in tuples))
+      throw new TypeError(`feed was given ${describe(tuples)}. It takes a list of tuples, even for one.`);
     if (this.#worker.engine.stopping.aborted)
       await this.stop().then(() => Promise.reject(new Error("the test has been stopped.")));
     feeder.give(tuples, stream);

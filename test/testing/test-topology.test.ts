@@ -104,6 +104,8 @@ test("mistakes in a test are named", async () => {
   const running = await started(summing(10));
   expect(() => running.emitted("sum")).toThrow('has no stream "default". There are: "sums"');
   expect(() => running.acked("sun")).toThrow('Did you mean "sum"?');
+  await expect(running.feed("source", { n: 1 })).rejects.toThrow("It takes a list of tuples");
+  await expect(started(summing(10), { failure: { sum: 1 } })).rejects.toThrow('Did you mean "failures"?');
   await expect(running.feed("source", [{ m: 1 }])).rejects.toThrow('has no field "m"');
   await expect(started(summing(10), { failures: { source: 1 } })).rejects.toThrow('there is no bolt "source"');
   await expect(started(summing(10), { realSpouts: ["source"] })).rejects.toThrow(RunError);
