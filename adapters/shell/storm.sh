@@ -26,7 +26,7 @@ _storm_calling='' _storm_failure='' _storm_failed_command='' _storm_failure_dept
 # storm_run_bolt [--manual | --lines]: calls `process` for each tuple, and unless manual settles it by the exit status.
 # shellcheck disable=SC2120
 storm_run_bolt() {
-  _storm_handshake
+  _storm_handshake bolt
   case $* in
     '') ;;
     --manual) _storm_manual=1 ;;
@@ -47,7 +47,7 @@ storm_run_bolt() {
 
 # Calls `next`, `ack`, `fail`, `activate` and `deactivate` as the host asks.
 storm_run_spout() {
-  _storm_handshake
+  _storm_handshake spout
   _storm_start next
   while :; do
     _storm_next_frame
@@ -422,7 +422,7 @@ _storm_handshake() {
   _storm_member context && _storm_context=$_storm_json
   _storm_member pidDir && _storm_decode "$_storm_json"
   : >|"$_storm_text/$$"
-  _storm_send "{\"pid\":$$}"
+  _storm_send "{\"pid\":$$${_storm_on_shamal:+,\"role\":\"$1\"}}"
 }
 
 # shellcheck disable=SC2034 # Read by scripts.

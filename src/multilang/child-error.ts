@@ -18,7 +18,9 @@ export type Detail = readonly [label: string, text: string | undefined];
 export function childError(end: ChildEnd, details: readonly Detail[] = [], subject = "the child"): Error {
   const { launch, lastError, started } = end;
   const output = end.tail.join("\n");
-  const fix = end.fix ?? (started ? undefined : (fixForOutput(`${output}\n${lastError}`) ?? DEFAULT_FIX));
+  // One that has reported an error has said why, and knows how to answer the handshake.
+  const fallback = lastError === undefined ? DEFAULT_FIX : undefined;
+  const fix = end.fix ?? (started ? undefined : (fixForOutput(`${output}\n${lastError}`) ?? fallback));
   const rows: Detail[] = [
     ["command", launch.command.map(quoteWord).join(" ")],
     ["cwd", launch.cwd],

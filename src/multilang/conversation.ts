@@ -36,6 +36,7 @@ export interface ConversationOptions {
 
 /** The side of a conversation that differs between a bolt and a spout. */
 export interface Role {
+  readonly role: "spout" | "bolt";
   /** How many tuples or commands the child has yet to work through. */
   readonly backlog: number;
   /** The handshake is done. */
@@ -224,8 +225,12 @@ export class Conversation {
     else this.#command(message);
   }
 
-  #greet({ shamal, pid }: Message): void {
+  #greet({ shamal, pid, role }: Message): void {
     this.#greeted = true;
+    if ((role === "spout" || role === "bolt") && role !== this.#role.role) {
+      this.dismiss({ cause: `is a ${role}, but was started as a ${this.#role.role}`, fix: WRONG_ROLE[role] });
+      return;
+    }
     const accepted = isMessage(shamal) && shamal.version === DIALECT_VERSION ? shamal.capabilities : [];
     this.batched = Array.isArray(accepted) && accepted.includes("batch") && this.#offered.includes("batch");
     if (this.batched) this.writer = new BatchWriter();
@@ -304,6 +309,11 @@ export class Conversation {
 }
 
 const NO_ROOM = "check that TMPDIR is a folder that can be written, and the limits on open files and processes";
+
+const WRONG_ROLE = {
+  spout: "list it among the topology's spouts, or give shamal feed the option --spout",
+  bolt: "list it among the topology's bolts, or run shamal feed without --spout",
+};
 
 const OWES_PID: Trouble = {
   cause: "answer the handshake",

@@ -24,6 +24,7 @@ const OWES_HEARTBEAT: Trouble = {
 
 /** Puts a child process behind the engine's bolt interface. */
 export class ShellBolt implements HostedBolt, Role, EmitTarget {
+  readonly role = "bolt";
   readonly #context: HostContext;
   readonly #suspects: Suspects;
   readonly #conversation: Conversation;

@@ -30,6 +30,7 @@ export type ShellSpoutOutput = Omit<HostSpoutOutput, "emit">;
 
 /** Puts a child process behind the engine's spout interface. */
 export class ShellSpout implements HostedSpout, Role, EmitTarget {
+  readonly role = "spout";
   readonly #context: HostContext;
   readonly #conversation: Conversation;
   readonly #emits: Emits;

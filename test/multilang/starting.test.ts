@@ -157,3 +157,10 @@ test("a child may open /dev/stdin, /dev/stdout and /dev/stderr", async () => {
   expect(rig.received).toEqual(numbers(3));
   expect(rig.logs).toContainEqual({ level: "info", message: "by name", source: "stderr", component: "child", task: 2 });
 });
+
+test("a child that reports why it cannot start is not told to find out by hand", async () => {
+  const rig = new Rig();
+  const child = rig.storm("class B(storm.Bolt):\n  def initialize(self, conf, context): 1 / 0\nB().run()");
+  const { error } = await rig.bolt(child, []);
+  expect(error.message).toMatch(/ZeroDivisionError: division by zero$/);
+});

@@ -196,7 +196,7 @@ def _serve(mode: type, initialize: Callable[[Message, Message], None], step: Cal
     global MODE, _batched
     MODE = mode
     try:
-        conf, context = _host.shake_hands(accept_batching=True)
+        conf, context = _host.shake_hands("spout" if mode is Spout else "bolt")
         _batched = _host.outbox
         try:
             initialize(conf, context)

@@ -112,19 +112,20 @@ def sendpid(heartbeatdir: str) -> None:
 
 def initComponent() -> list[Any]:
     """The handshake, for a script with a loop of its own. The conversation stays plain."""
-    return shake_hands(accept_batching=False)
+    return shake_hands(role=None)
 
 
-def shake_hands(accept_batching: bool) -> list[Any]:
+def shake_hands(role: str | None) -> list[Any]:
     global outbox, is_shamal
     handshake = readMsg()
     offer = handshake.get("shamal")
     is_shamal = offer is not None
-    if accept_batching and offer and "batch" in offer["capabilities"]:
-        _send_pid(handshake["pidDir"], {"shamal": {"version": DIALECT_VERSION, "capabilities": ["batch"]}})
+    answer: Message = {"role": role} if role and is_shamal else {}
+    if role and offer and "batch" in offer["capabilities"]:
+        _send_pid(handshake["pidDir"], {**answer, "shamal": {"version": DIALECT_VERSION, "capabilities": ["batch"]}})
         outbox = Outbox(open_wire(), _receive)
     else:
-        sendpid(handshake["pidDir"])
+        _send_pid(handshake["pidDir"], answer)
     return [handshake["conf"], handshake["context"]]
 
 

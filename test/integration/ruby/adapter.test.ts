@@ -172,3 +172,9 @@ test("the adapter is found under Bundler", async () => {
   );
   expect([rig.received, rig.complaints]).toEqual([[[0]], []]);
 });
+
+test("a spout that is listed as a bolt is told so", async () => {
+  const rig = new Rig();
+  const { error } = await rig.bolt(child(rig, "Storm.spout([1])"), numbers(1));
+  expect(error.message).toContain("is a spout, but was started as a bolt");
+});

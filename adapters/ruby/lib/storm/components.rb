@@ -13,7 +13,7 @@ module Storm
 
     def run
       Protocol.mode = "bolt"
-      SESSION.serve do
+      SESSION.serve("bolt") do
         prepare(*handshake)
         SESSION.dialect.each_tuple do |tuple|
           process(tuple)
@@ -43,7 +43,7 @@ module Storm
 
     def run
       Protocol.mode = "spout"
-      SESSION.serve do
+      SESSION.serve("spout") do
         self.open(*handshake)
         while (message = read_command)
           storm_obey(message)

@@ -20,16 +20,17 @@ module Storm
       @wire.take_standard_streams if defined?(::ShamalFallback) && File.pipe?("/dev/fd/0") && File.pipe?("/dev/fd/1")
       @inbox = Inbox.new(@wire)
       @dialect = Plain.new(@wire, @inbox)
-      @settled = nil
-      @finished = @host_is_shamal = @serving = false
+      @settled = @role = nil
+      @finished = @host_is_shamal = false
     end
 
     # A script with a loop of its own stays plain.
     def handshake
       setup = inbox.message
       @host_is_shamal = setup.key?("shamal")
-      batched = @serving && setup.dig("shamal", "capabilities")&.include?("batch")
-      send_pid(setup["pidDir"], batched ? ACCEPTANCE : {})
+      batched = @role && setup.dig("shamal", "capabilities")&.include?("batch")
+      answer = @role && @host_is_shamal ? { role: @role } : {}
+      send_pid(setup["pidDir"], batched ? answer.merge(ACCEPTANCE) : answer)
       @dialect = Batch.new(@wire, inbox) if batched
       setup.values_at("conf", "context")
     end
@@ -40,8 +41,8 @@ module Storm
     end
 
     # Runs a component until its host leaves or it raises.
-    def serve(&block)
-      @serving = true
+    def serve(role, &block)
+      @role = role
       reporting(&block)
     rescue HostGone
       nil
