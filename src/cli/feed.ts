@@ -72,7 +72,10 @@ class TupleReader {
       keys ?? (Array.isArray(value) && value.length !== 1 ? value.map((_, at) => `value${at + 1}`) : ["value"]);
     const missing = keys && this.fields.find((field) => !keys.includes(field));
     if (missing !== undefined)
-      throw new ValueError(`this line has no "${missing}". To send an object as one value, put it in a list`);
+      throw new ValueError(
+        `this line has no "${missing}". Name the fields that every line has with --fields; ` +
+          "to send an object as one value, put it in a list",
+      );
     if (!Array.isArray(value)) return valuesOf(line, this.fields, "json");
     if (value.length === this.fields.length) return value;
     throw new ValueError(

@@ -28,6 +28,9 @@ export function replayCommand(
   output: Output,
 ): Promise<number> {
   return soloCommand(flags, output, async (surroundings) => {
+    if (command[0]?.endsWith(".jsonl")) {
+      throw new ExplainedError(`${file} and ${command[0]} are both recordings. Replay one at a time`);
+    }
     let header: Header | undefined;
     const entries = await primed(
       parsedLines(file, (line) => {

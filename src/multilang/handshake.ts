@@ -61,6 +61,8 @@ export function placeIn(exact: Exact | undefined) {
     tasksOf,
     subscribersOf: (stream: string) =>
       Object.keys((context["stream->target->grouping"] as Table<object>)?.[stream] ?? {}),
+    /** Its own fields by stream, if it is told of them. */
+    outputs: context["stream->outputfields"] as Readonly<Record<string, readonly string[]>> | undefined,
     fieldsOf: (id: string, stream: string) =>
       (context["source->stream->fields"] as Table<Table<string[]>>)?.[id]?.[stream] ?? [],
   };

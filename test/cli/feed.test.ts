@@ -84,18 +84,31 @@ test("a bolt that acks on ticks is waited for", async () => {
   });
 });
 
+test("a tick follows the last input, however long the period", async () => {
+  const files = { ...boltOf("storm.emit([tup.stream])"), in: "a" };
+  const { stdout } = await shamal("feed -i in -c topology.tick.tuple.freq.secs=600 -- python3 b.py", files);
+  expect(stdout).toMatch(/ack +#1.*\nemit \["__tick"\]/);
+});
+
 test.each([
   ["-i in.jsonl -- python3 b.py", /in\.jsonl:2: the line "oops" is not JSON/],
   ["-i wide.jsonl -- python3 b.py", /wide\.jsonl:2: this line has 2 values, but the fields are \[value\]/],
   ["-i in.json -- python3 b.py", /in\.json does not exist\. Did you mean "in\.jsonl"/],
   ["-i in -- python3 missing.py", /before the handshake[\s\S]*missing\.py/],
   ["-i in -- python3 crash.py", /exited with code 3[\s\S]*in hand: \["a"\]/],
+  ["-i in --outputs a,b -- python3 b.py", /emitted 1 value, \["a"\], but stream "default" declares 2 fields/],
+  ["--spout --outputs a,b -- python3 s.py", /emitted 1 value, \[1\], but stream "default" declares 2 fields/],
+  ["-i deep.jsonl -c shamal.value.max.depth=2 -- python3 b.py", /input #2: a value is nested deeper/],
+  ["-i latin -- python3 b.py", /latin:3: the text is not UTF-8/],
   ["-i in -c topology.debug=7 -- python3 b.py", /"topology\.debug" is 7/],
 ])("feed %s says what is wrong", async (args, message) => {
   const files = {
     ...ECHO,
     "crash.py": boltOf("os._exit(3)")["b.py"],
+    ...SPOUT,
     in: "a",
+    latin: Buffer.from("a\nb\ncafé\n", "latin1"),
+    "deep.jsonl": "[1]\n[[[[[1]]]]]",
     "in.jsonl": "1\noops",
     "wide.jsonl": "[1]\n[1, 2]",
   };
@@ -140,4 +153,13 @@ test.each([
   const files = { [command.split(" ")[1]]: source, input: "a\n" };
   expect((await shamal(`feed -i input -- ${command}`, files)).stdout).toContain('emit ["a",1]');
   expect((await shamal(`feed -i input --outputs n,word -- ${command}`, files)).stdout).toContain('emit [1,"a"]');
+});
+
+test.each([
+  ["-i in -- python3 s.py", "is a spout, but was started as a bolt"],
+  ["--spout -- python3 b.py", "is a bolt, but was started as a spout"],
+  ["-i in -- bash s.sh", "is a spout, but was started as a bolt"],
+])("feed %s says that the script has the other role", async (args, message) => {
+  const files = { ...ECHO, ...SPOUT, "s.sh": "source storm.sh\nnext() { :; }\nstorm_run_spout", in: "a" };
+  expect(await shamal(`feed ${args}`, files)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
 });

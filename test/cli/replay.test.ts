@@ -118,3 +118,12 @@ test("--debug suspends a component's timeouts, and those of its tuples", async (
     stderr: expect.stringContaining('Did you mean "my/bolt"?'),
   });
 });
+
+test.each([
+  ["a.jsonl", /a\.jsonl:2: it is not a recorded verdict/],
+  ["a.jsonl b.jsonl", /a\.jsonl and b\.jsonl are both recordings/],
+])("replay %s is refused", async (args, message) => {
+  const header = { recording: 1, role: "spout", command: ["true"], cwd: ".", conf: {}, context: {} };
+  const files = { "a.jsonl": `${JSON.stringify(header)}\n{"after":0,"verdict":"nack","id":1}` };
+  expect(await shamal(`replay ${args}`, files)).toMatchObject({ status: 1, stderr: expect.stringMatching(message) });
+});

@@ -60,7 +60,8 @@ export function parseHeader(line: string | undefined): Header {
     );
   }
   const { recording, role, command, cwd, conf, context } = header ?? {};
-  const named = Array.isArray(command) && command.every((word) => typeof word === "string") && typeof cwd === "string";
+  const isCommand = Array.isArray(command) && command.length > 0 && command.every((word) => typeof word === "string");
+  const named = isCommand && typeof cwd === "string";
   if (recording && (role === "bolt" || role === "spout") && named && isMessage(conf) && isMessage(context)) {
     return header as unknown as Header;
   }
@@ -69,12 +70,13 @@ export function parseHeader(line: string | undefined): Header {
 
 export function parseEntry(line: string, role: Header["role"]): Entry {
   const entry = parseLine(line);
-  const { comp, stream, task, tuple, after } = entry ?? {};
+  const { comp, stream, task, tuple, after, verdict } = entry ?? {};
   const isTuple =
     typeof comp === "string" && typeof stream === "string" && typeof task === "number" && Array.isArray(tuple);
-  if (role === "bolt" ? isTuple : typeof after === "number") return entry as unknown as Entry;
+  const isVerdict = typeof after === "number" && (verdict === undefined || verdict === "ack" || verdict === "fail");
+  if (role === "bolt" ? isTuple : isVerdict) return entry as unknown as Entry;
   throw new ValueError(
-    `it is not a recorded ${role === "bolt" ? "tuple, with comp, stream, task and tuple" : "verdict"}`,
+    `it is not a recorded ${role === "bolt" ? "tuple, with comp, stream, task and tuple" : 'verdict, with after, "ack" or "fail", and id'}`,
   );
 }
 

@@ -1,10 +1,12 @@
 import { holdingPatienceMs } from "../../engine/bolt-task.ts";
 import { every } from "../../engine/clock.ts";
+import { ExplainedError } from "../../engine/errors.ts";
 import type { Anchors } from "../../engine/hosting.ts";
 import type { Verdict } from "../../engine/ledger.ts";
 import { EngineTuple, type Origin, TICK_ORIGIN } from "../../engine/tuple.ts";
 import { DEFAULT_STREAM } from "../../topology/spec.ts";
 import { weigh } from "../../values/admit.ts";
+import { ValueError, type Values } from "../../values/value.ts";
 import type { ShellBoltOutput } from "../bolt-feed.ts";
 import { ShellBolt } from "../shell-bolt.ts";
 import { Suspects } from "../suspects.ts";
@@ -36,15 +38,15 @@ export async function runBoltAlone(
     bolt.execute(tuple);
     flushSoon();
   };
+  const tick = () => send(new EngineTuple(TICK_ORIGIN, [tickSecs], 0));
   let stopTicks = () => {};
   try {
     await solo.unlessStopped(bolt.prepare(out));
-    if (tickSecs !== null)
-      stopTicks = every(clock, tickSecs * 1000, () => send(new EngineTuple(TICK_ORIGIN, [tickSecs], 0)));
+    if (tickSecs !== null) stopTicks = every(clock, tickSecs * 1000, tick);
     let origin: Origin = TICK_ORIGIN;
     for await (const entry of solo.each(entries)) {
       origin = originOf(entry, origin);
-      const values = solo.admit(entry.tuple);
+      const values = admitInput(solo, entry, out.tally.inputs + 1);
       const tuple = new EngineTuple(origin, values, weigh(values));
       // A tick is dropped while the last one is unread, and a recorded one must not be.
       if (tuple.isTick || !out.accepting) await solo.until(() => (tuple.isTick ? bolt.caughtUp() : out.accepting));
@@ -52,6 +54,9 @@ export async function runBoltAlone(
       if (!tuple.isTick) tuple.context = ++out.tally.inputs;
       send(tuple);
     }
+    await solo.until(() => bolt.caughtUp());
+    // A short input is over before the first tick, and a bolt that reports on ticks would show nothing.
+    if (tickSecs !== null && !solo.stopped) tick();
     await solo.until(() => bolt.caughtUp());
     const caughtUpMs = clock.now();
     const waitedMs = () => clock.now() - Math.max(caughtUpMs, out.lastVerdictMs);
@@ -63,6 +68,14 @@ export async function runBoltAlone(
   }
   if (solo.failure) throw solo.failure.error;
   return out.tally;
+}
+
+function admitInput(solo: Solo, { tuple }: TupleEntry, number: number): Values {
+  try {
+    return solo.admit(tuple);
+  } catch (error) {
+    throw error instanceof ValueError ? new ExplainedError(`input #${number}: ${error.message}`) : error;
+  }
 }
 
 /** Tuples of one origin share its object, or they would not be batched. */
@@ -102,7 +115,7 @@ class ReportingOutput implements ShellBoltOutput {
   }
 
   send(given: readonly unknown[], named: string | undefined, task: number | undefined, anchors: Anchors) {
-    const [values, stream] = [this.#solo.admit(given), named ?? DEFAULT_STREAM];
+    const [values, stream] = [this.#solo.admitEmit(given, named), named ?? DEFAULT_STREAM];
     const inputs = [anchors ?? []].flat().flatMap(({ context }) => (context as number | undefined) ?? []);
     this.tally.emitted++;
     this.#report({ event: "emit", values, stream, task, anchors: inputs });

@@ -1,4 +1,5 @@
 import { sleep } from "../../engine/clock.ts";
+import { ExplainedError } from "../../engine/errors.ts";
 import { DEFAULT_STREAM } from "../../topology/spec.ts";
 import { messageIdOf, ShellSpout, type ShellSpoutOutput, wireId } from "../shell-spout.ts";
 import type { SpoutEntry } from "./recording.ts";
@@ -93,15 +94,19 @@ class SoloSpout implements ShellSpoutOutput {
   }
 
   send(given: readonly unknown[], named: string | undefined, task: number | undefined, id: unknown) {
-    const [values, stream] = [this.#solo.admit(given), named ?? DEFAULT_STREAM];
+    // A recording counts the emits that were refused too.
+    this.emitted++;
+    const [values, stream] = [this.#solo.admitEmit(given, named), named ?? DEFAULT_STREAM];
     const tracked = id !== undefined && id !== null;
     if (tracked && this.acksAll) this.#toAck.push(id);
-    this.emitted++;
     this.#report({ event: "emit", values, stream, task, id: tracked ? wireId(id) : undefined });
     return this.#solo.routeOf(stream, task);
   }
 
-  refuse(): void {}
+  /** A recording has the verdict. Without one, a fail would only have the spout emit the same again. */
+  refuse(): void {
+    if (this.acksAll) this.#solo.context.abort(new ExplainedError("the spout made an emit that was refused"));
+  }
 
   finish(): void {
     this.#finished = true;

@@ -1,6 +1,7 @@
 import { type Clock, sleep } from "../../engine/clock.ts";
 import type { HostContext } from "../../engine/hosting.ts";
 import type { LogSink } from "../../engine/log.ts";
+import { Outlet, Outlets } from "../../engine/outlet.ts";
 import { TaskLog } from "../../engine/task-log.ts";
 import { settingsOf } from "../../topology/settings.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
@@ -47,11 +48,15 @@ export class Solo {
   readonly #stop = new AbortController();
   readonly #crashed = new AbortController();
   readonly #place: ReturnType<typeof placeIn>;
+  readonly #outlets: Outlets | undefined;
 
   constructor({ child, overrides, clock, log: sink, signal }: SoloOptions) {
     const settings = settingsOf({ ...(child.conf as ConfigSpec), ...overrides });
     this.#place = placeIn(child.context);
-    const { componentId, taskId, taskIndex, taskCount, tasksOf } = this.#place;
+    const { componentId, taskId, taskIndex, taskCount, tasksOf, outputs } = this.#place;
+    const outletOf = ([stream, fields]: [string, readonly string[]]) =>
+      new Outlet({ component: componentId, stream, task: taskId, fields }, settings["shamal.value.max.depth"]);
+    this.#outlets = outputs && new Outlets(Object.entries(outputs).map(outletOf));
     const log = new TaskLog(sink, clock, componentId, taskId);
     const abort = (error: unknown) => {
       this.failure ??= { error };
@@ -78,6 +83,11 @@ export class Solo {
 
   admit(values: readonly unknown[]): Values {
     return admit(values, this.context.settings["shamal.value.max.depth"]);
+  }
+
+  /** Refuses what a run would, if the child's outputs are declared. */
+  admitEmit(values: readonly unknown[], stream: string | undefined): Values {
+    return this.#outlets ? this.#outlets.get(stream, values).admit(values) : this.admit(values);
   }
 
   /** The task ids for a child that asks: the first task of each subscriber that its handshake named. */
