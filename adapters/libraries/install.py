@@ -64,12 +64,17 @@ class Wanted:
 
 
 def pip(*args: str | Path) -> str | None:
-    """Returns the end of its output if it fails. Storm does not read a starting child's stderr, so little goes there."""
+    """Returns the end of its output if it fails. Storm does not read a starting child's stderr, which could fill."""
     if importlib.util.find_spec("pip") is None:
         sys.exit(f"{sys.executable} has no pip, which installs this topology's libraries. Install python3-pip.")
     command = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-input", *map(str, args)]
     done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", check=False
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+        check=False,
     )
     return "\n".join(done.stdout.splitlines()[-TAIL_LINES:]) if done.returncode else None
 

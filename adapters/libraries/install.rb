@@ -78,7 +78,8 @@ class Gems
 
   # Returns the end of its output if it fails.
   def bundle(folder, *args)
-    output, status = Open3.capture2e(bundler_settings(folder), RbConfig.ruby, "-e", BUNDLE, *args, chdir: folder)
+    env = bundler_settings(folder).merge("BUNDLE_SILENCE_ROOT_WARNING" => "1")
+    output, status = Open3.capture2e(env, RbConfig.ruby, "-e", BUNDLE, *args, chdir: folder)
     output.lines.last(TAIL_LINES).join unless status.success?
   end
 

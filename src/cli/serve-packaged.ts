@@ -13,13 +13,17 @@ import { systemClock } from "../worker/system-clock.ts";
 import { Output } from "./output.ts";
 import { serveOnStdio } from "./serve-stdio.ts";
 
+/** In plain multilang each line of output lists its whole batch as anchors. */
+const MAX_FILTER_BATCH = 16;
+
 const choose: Choose = async ({ conf }) => {
   const resources = resolve(fileURLToPath(import.meta.url), "../..");
   const { spec, natives } = await openPackage(resources, givenAtSubmission(conf as ConfigSpec), shamal);
   const component = spec.components.find(({ id }) => id === process.argv[2]) as ComponentSpec;
   const launch = { command: component.shell?.command ?? [], cwd: process.cwd(), env: process.env };
   const code: HostedCode =
-    natives.get(component.id) ?? lineCode(component, { launch, nursery: new Nursery(), clock: systemClock });
+    natives.get(component.id) ??
+    lineCode(component, { launch, nursery: new Nursery(), clock: systemClock, maxBatch: MAX_FILTER_BATCH });
   return { ...component, code };
 };
 

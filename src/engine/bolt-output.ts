@@ -45,14 +45,7 @@ export class BoltCollector implements HostBoltOutput {
     const [above, below] = [new EngineTuple(outlet.origin, [], 0), new EngineTuple(outlet.origin, [], 0)];
     above.anchorToAll(anchors, random);
     below.context = above.context;
-    if (above.root)
-      below.plant(
-        new Checksum(
-          (verdict) => above.settle(verdict),
-          () => above.awaited,
-        ),
-        random,
-      );
+    if (above.root) below.plant(new Checksum((verdict) => above.settle(verdict), above), random);
     for (const row of rows) this.#emit(outlet, row, undefined, below);
     below.settle("acked");
   }

@@ -1,4 +1,5 @@
 import type { Root, Verdict } from "./ledger.ts";
+import type { EngineTuple } from "./tuple.ts";
 
 /** The top of a tree that no ledger keeps: whoever made it is told of its verdict, and it has no timeout. */
 export class Checksum implements Root {
@@ -6,15 +7,16 @@ export class Checksum implements Root {
   #high = 0;
   #low = 0;
   readonly #onVerdict: (verdict: Verdict) => void;
-  readonly #isAwaited: () => boolean;
+  /** The tuple, in other trees, that this whole tree stands for. */
+  readonly above: EngineTuple | undefined;
 
-  constructor(onVerdict: (verdict: Verdict) => void, isAwaited: () => boolean = () => true) {
+  constructor(onVerdict: (verdict: Verdict) => void, above?: EngineTuple) {
     this.#onVerdict = onVerdict;
-    this.#isAwaited = isAwaited;
+    this.above = above;
   }
 
   get verdict(): Verdict | undefined {
-    return this.#verdict ?? (this.#isAwaited() ? undefined : "faulted");
+    return this.#verdict ?? (this.above?.awaited === false ? "faulted" : undefined);
   }
 
   toggle(high: number, low: number): void {

@@ -158,8 +158,20 @@ test.each([
 test.each([
   ["-i in -- python3 s.py", "is a spout, but was started as a bolt"],
   ["--spout -- python3 b.py", "is a bolt, but was started as a spout"],
+  ["--spout -- node b.cjs", "is a bolt, but was started as a spout"],
   ["-i in -- bash s.sh", "is a spout, but was started as a bolt"],
 ])("feed %s says that the script has the other role", async (args, message) => {
-  const files = { ...ECHO, ...SPOUT, "s.sh": "source storm.sh\nnext() { :; }\nstorm_run_spout", in: "a" };
+  const files = {
+    ...ECHO,
+    ...SPOUT,
+    "s.sh": "source storm.sh\nnext() { :; }\nstorm_run_spout",
+    "b.cjs": "require('./storm').bolt(() => {})",
+    in: "a",
+  };
   expect(await shamal(`feed ${args}`, files)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
+});
+
+test("a JavaScript function that takes a field which no input has does not start", async () => {
+  const files = { "b.cjs": "require('./storm').bolt(({ lin, line: text, spare = 1, ...rest }) => lin)", in: "a" };
+  expect((await shamal("feed -i in -- node b.cjs", files)).stderr).toContain("takes lin, but its inputs have [line]");
 });

@@ -72,7 +72,9 @@ test("launchers give a child its command, variables, folder, build and mode, and
   const resources = asOnStorm((await packaged(yamlProject(), "topology.yaml")).jar);
   for (const _start of [1, 2])
     expect((await feedLauncher(resources, "3-show", "b\n")).stdout).toContain(`emit ${SHOWN}`);
-  expect((await feedLauncher(resources, "2-only_b", "a\nb\n")).stdout.match(/emit \S+/g)).toEqual(['emit ["b"]']);
+  expect((await feedLauncher(resources, "2-only_b", "a\nb\n")).stdout).toMatch(
+    /^(ack .*\n)?emit \["b"\] from (#1 )?#2\n(ack .*\n)+$/,
+  );
   expect(logged(await feedLauncher(resources, "4-log", "c\n"))).toEqual(['["c"]']);
   const spout = await shamal("feed --spout -- sh _shamal/launch/1-lines.sh", resources);
   expect(spout.stdout.match(/emit \S+/g)).toEqual(['emit ["a"]', 'emit ["b"]']);

@@ -1,8 +1,9 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InvalidTopologyError, NimbusError, submit, topology } from "shamal";
 import { expect, test } from "vitest";
-import { shamal } from "../cli/shamal.ts";
+import { shamal, start } from "../cli/shamal.ts";
+import { blocks } from "../docs/blocks.ts";
 import { deadEnd, mockNimbus } from "../support/mock-nimbus.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 import { unzipped } from "../support/zip.ts";
@@ -63,7 +64,7 @@ test.each([
 test("package warns of that, and its jar runs here with its custom grouping", async () => {
   const folder = scratchFolder({
     "t.yaml": yaml("{ module: g.ts }").replace("python3 s.py", "echo x, lines: text").replace("[a, b]", "[a]"),
-    "g.ts": "export default ({ targets }) => () => targets.slice(-2);",
+    "g.ts": "export default ({ tasks }) => () => tasks.slice(-2);",
   });
   expect((await shamal("package t.yaml", folder)).stderr).toContain("warning: this jar will run on Shamal only");
   expect((await shamal("run t.jar", folder)).stderr.match(/\[log:\d\]/g).sort()).toEqual(["[log:4]", "[log:5]"]);
@@ -77,4 +78,18 @@ test("submit() reports progress, and rejects with errors that can be told apart"
   expect([progress[0], progress.at(-1)]).toEqual([0, 1]);
   await expect(submit(file, { nimbus: nobody.address })).rejects.toThrow(NimbusError);
   await expect(submit(topology("t"), { nimbus: nobody.address })).rejects.toThrow(InvalidTopologyError);
+});
+
+test("the page's program submits, with the page's config", async () => {
+  const nimbus = await accepting();
+  const folder = scratchFolder({
+    "topology.yaml": `${yaml().replace("config: {}", "")}\n${blocks("deploying", "yaml")[0].replace(/.*gemfile.*/, "")}`,
+    "requirements.txt": "six",
+    "submit.mjs": blocks("deploying", "js")[0],
+  });
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(join(import.meta.dirname, "../.."), join(folder, "node_modules/shamal"));
+  expect((await start(["node", "submit.mjs", nimbus.address], folder).ended).stdout).toContain(
+    `t runs on ${nimbus.address}`,
+  );
 });

@@ -74,7 +74,7 @@ function emitOf({ tuple, stream, anchorTupleId }) {
  * @param {api.BasicBolt} bolt @param {(tuple: api.Tuple) => Promise<void> | undefined} start
  */
 function serveBolt(bolt, start) {
-  session.serve(bolt, (/** @type {OneTuple | Tuples} */ message) => {
+  session.serve(bolt, "bolt", (/** @type {OneTuple | Tuples} */ message) => {
     if (message.command === "tuples") return startEach(message, start);
     const tuple = new TupleClass(message.id, message.comp, message.stream, message.task, message.tuple);
     return tuple.isHeartbeatTuple() ? bolt.sync() : start(tuple);

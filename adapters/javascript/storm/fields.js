@@ -17,6 +17,14 @@ class Fields {
     this.#outputs = context["stream->outputfields"];
   }
 
+  /** The names that a function takes apart from its first argument, without a default, and that no input has. @param {Function} process */
+  absentFrom(process) {
+    const known = Object.values(this.#inputs).flatMap((streams) => Object.values(streams).flat());
+    const pattern = /^[\w\s*$]*\(\s*\{([^{}()[\]"'`/]*)\}/.exec(Function.prototype.toString.call(process))?.[1] ?? "";
+    const names = pattern.split(",").flatMap((part) => /^\s*([\w$]+)\s*(:[^=]*)?$/.exec(part)?.[1] ?? []);
+    return { absent: known.length === 0 ? [] : names.filter((name) => !known.includes(name)), known };
+  }
+
   /** @param {Tuple} tuple */
   named({ component, stream, values }) {
     const fields = this.#inputs[component]?.[stream] ?? [];

@@ -24,6 +24,11 @@ function bolt(process, { concurrency = 1, tick } = {}) {
 
   component.initialize = (conf, context, done) => {
     setup = { conf, context, fields: new Fields(context) };
+    const { absent, known } = setup.fields.absentFrom(process);
+    if (absent.length > 0) {
+      const fix = "Rename it, or give it a default";
+      throw new TypeError(`the function takes ${absent.join(", ")}, but its inputs have [${known.join(", ")}]. ${fix}`);
+    }
     done();
   };
 

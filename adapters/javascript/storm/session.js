@@ -36,6 +36,7 @@ class Session {
   emits = 0;
   finished = false;
   #hostIsShamal = false;
+  #role = "";
   #greet = () => {};
   /** @type {unknown[]} */
   #commands = [];
@@ -44,9 +45,10 @@ class Session {
   /**
    * Talks to the host until it leaves. `obey` is given one command at a time.
    * @template Command
-   * @param {Component} component @param {(command: Command) => unknown} obey
+   * @param {Component} component @param {"bolt" | "spout"} role @param {(command: Command) => unknown} obey
    */
-  serve(component, obey) {
+  serve(component, role, obey) {
+    this.#role = role;
     claimOutput();
     process.on("uncaughtExceptionMonitor", (error) => this.report(error));
     process.on("exit", () => {
@@ -118,7 +120,8 @@ class Session {
     const batched = shamal?.capabilities.includes("batch");
     this.#hostIsShamal = shamal !== undefined;
     writeFileSync(join(pidDir, String(process.pid)), "");
-    this.#greet = () => this.#plain.greet(encode({ pid: process.pid, shamal: batched ? ACCEPTANCE : undefined }));
+    const answer = { pid: process.pid, role: shamal && this.#role, shamal: batched ? ACCEPTANCE : undefined };
+    this.#greet = () => this.#plain.greet(encode(answer));
     // Storm's timeout starts at the pid, so there it follows `initialize`. Shamal has a timeout for starting.
     if (this.#hostIsShamal) this.#greet();
     if (batched) this.dialect = new Batch();

@@ -27,7 +27,7 @@ Object.assign(Spout.prototype, componentMethods(emitOf), {
 
   /** @this {api.Spout} */
   run() {
-    session.serve(this, async (/** @type {Turn | Command} */ message) => {
+    session.serve(this, "spout", async (/** @type {Turn | Command} */ message) => {
       await (message.command === "turn" ? takeTurn(this, message) : obey(this, message.command, message.id));
       this.sync();
     });

@@ -24,6 +24,7 @@ const QUICK_RUN_MS = 250;
 
 export interface LineOptions extends JobOptions {
   readonly format: LineFormat;
+  readonly maxBatch?: number | undefined;
   /** Of the stream `default`, if there is one. */
   readonly fields: readonly string[] | undefined;
 }
@@ -85,7 +86,7 @@ export class FilterBolt implements HostedBolt {
     this.#running = this.#process(batch).then(async () => {
       const quick = this.#context.clock.now() - startMs < QUICK_RUN_MS;
       this.#batchSize = quick
-        ? Math.min(Math.max(this.#batchSize, 4 * batch.length), MAX_BATCH)
+        ? Math.min(Math.max(this.#batchSize, 4 * batch.length), this.#options.maxBatch ?? MAX_BATCH)
         : Math.ceil(batch.length / 2);
       await this.#out.ready();
       this.#running = undefined;

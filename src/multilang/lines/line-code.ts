@@ -1,11 +1,13 @@
 import { boltCode, type HostContext, type HostedCode, spoutCode } from "../../engine/hosting.ts";
 import type { ComponentSpec } from "../../topology/spec.ts";
-import type { JobOptions } from "../job.ts";
 import { commandSpout } from "./command-spout.ts";
-import { FilterBolt } from "./filter-bolt.ts";
+import { FilterBolt, type LineOptions } from "./filter-bolt.ts";
 
 /** The code behind a component whose command reads and writes lines. */
-export function lineCode({ role, shell, streams }: ComponentSpec, job: Omit<JobOptions, "log" | "signal">): HostedCode {
+export function lineCode(
+  { role, shell, streams }: ComponentSpec,
+  job: Omit<LineOptions, "log" | "signal" | "format" | "fields">,
+): HostedCode {
   const shared = { format: shell?.lines ?? "text", fields: streams[0]?.fields };
   const optionsFor = ({ log, signal }: HostContext) => ({ ...job, ...shared, log, signal });
   return role === "spout"

@@ -60,7 +60,7 @@ export async function serve(choose: Choose, options: ServeOptions): Promise<void
     const host = hostOf(handshake);
     const { code, ...definition } = await choose(handshake);
     writeFileSync(join(handshake.pidDir, String(process.pid)), "");
-    host.send({ pid: process.pid });
+    host.send({ pid: process.pid, ...(handshake.shamal && { role: code.role }) });
     const served = code.role === "spout" ? serveSpout(definition, code, host) : serveBolt(definition, code, host);
     void served.start();
     return served;

@@ -5,7 +5,7 @@ import type { HostedBoltCode } from "../../engine/hosting.ts";
 import type { Root } from "../../engine/ledger.ts";
 import { EngineTuple, TICK_ORIGIN } from "../../engine/tuple.ts";
 import { admit, weigh } from "../../values/admit.ts";
-import { DEFAULT_MAX_DEPTH, type Exact } from "../../values/value.ts";
+import type { Exact } from "../../values/value.ts";
 import { placeIn } from "../handshake.ts";
 import { type Declared, type Host, type Served, setupFor } from "./served.ts";
 
@@ -16,11 +16,18 @@ export function serveBolt(definition: Declared, code: HostedBoltCode, host: Host
   const ids = new WeakMap<Root, Exact>();
   const { fieldsOf } = placeIn(host.handshake.context);
   const setup = setupFor(definition, host, (tuple, emit) => {
-    host.send({ ...emit, anchors: tuple.roots().flatMap((root) => (root.verdict ? [] : [ids.get(root) ?? null])) });
+    host.send({ ...emit, anchors: anchorsOf(tuple) });
     tuple.settle("acked");
   });
   const task = new BoltTask(setup, code);
   let queued = 0;
+
+  function anchorsOf(tuple: EngineTuple): Exact[] {
+    return (tuple.roots() as Checksum[]).flatMap((root) => {
+      if (root.verdict) return [];
+      return root.above ? anchorsOf(root.above) : [ids.get(root) ?? null];
+    });
+  }
 
   /** An answered heartbeat tells the host that all before it has been worked through. */
   async function answerHeartbeat(): Promise<void> {
@@ -44,7 +51,7 @@ export function serveBolt(definition: Declared, code: HostedBoltCode, host: Host
     start: () => task.start(),
     hear({ id = null, comp, stream, task: source, tuple }) {
       if (stream === "__heartbeat") return void answerHeartbeat();
-      const [component, values] = [String(comp), admit(tuple as Exact[], DEFAULT_MAX_DEPTH)];
+      const [component, values] = [String(comp), admit(tuple as Exact[], task.settings["shamal.value.max.depth"])];
       const origin = {
         component,
         stream: String(stream),

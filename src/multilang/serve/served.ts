@@ -13,7 +13,7 @@ import type { EngineTuple } from "../../engine/tuple.ts";
 import { plainConfig, settingsOf } from "../../topology/settings.ts";
 import type { ComponentSpec, ConfigSpec } from "../../topology/spec.ts";
 import { encodeValuesJson } from "../../values/json-encode.ts";
-import { DEFAULT_MAX_DEPTH, type Exact, type Values } from "../../values/value.ts";
+import type { Exact, Values } from "../../values/value.ts";
 import type { Message } from "../frames.ts";
 import { placeIn } from "../handshake.ts";
 
@@ -54,7 +54,8 @@ export function setupFor(definition: Declared, host: Host, outgoing: Outgoing): 
   const log = new TaskLog(sink, clock, id, taskId);
   const place = { componentId: id, taskId, taskIndex, taskCount, tasksOf, resources: process.cwd() };
   const outlets = streams.map(
-    ({ id: stream, fields }) => new HostOutlet({ component: id, stream, task: taskId, fields }, outgoing),
+    ({ id: stream, fields }) =>
+      new HostOutlet({ component: id, stream, task: taskId, fields }, settings["shamal.value.max.depth"], outgoing),
   );
   return {
     component: { id, role, streams, inputs: [], parallelism: 1, config: conf },
@@ -70,8 +71,8 @@ export function setupFor(definition: Declared, host: Host, outgoing: Outgoing): 
 class HostOutlet extends Outlet {
   readonly #outgoing: Outgoing;
 
-  constructor(origin: Outlet["origin"], outgoing: Outgoing) {
-    super(origin, DEFAULT_MAX_DEPTH);
+  constructor(origin: Outlet["origin"], maxDepth: number, outgoing: Outgoing) {
+    super(origin, maxDepth);
     this.#outgoing = outgoing;
   }
 

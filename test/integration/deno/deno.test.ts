@@ -1,5 +1,7 @@
 import { spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { scratchFolder } from "../../support/scratch-folder.ts";
 import { cliPath, denoPath, projectDir } from "../support/tools.ts";
 
 function deno(...args) {
@@ -11,13 +13,19 @@ function deno(...args) {
   return { stdout, stderr };
 }
 
-test.each(["values", "engine", "multilang"])("test/%s passes under Deno", { timeout: 600_000 }, (suite) => {
+test.each(["values", "engine", "multilang", "thrift"])("test/%s passes under Deno", { timeout: 600_000 }, (suite) => {
   const { stdout } = deno("run", "-A", "node_modules/vitest/vitest.mjs", "run", `test/${suite}/`);
   expect(stdout).toMatch(/Tests +\d+ passed/);
 });
 
 test("the command runs a YAML topology", () => {
   expect(deno("run", "-A", cliPath, "run", "examples/yaml/topology.yaml").stderr).toContain("[5,25]");
+});
+
+test("it packages a topology, and runs the jar", () => {
+  const jar = join(scratchFolder(), "app.jar");
+  deno("run", "-A", cliPath, "package", "examples/single-join/topology.yaml", "-o", jar);
+  expect(deno("run", "-A", cliPath, "run", jar).stderr).toContain("finished cleanly");
 });
 
 test("deno task start counts a file's words", () => {

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { COMMAND, start } from "../../cli/shamal.ts";
 import { asOnStorm, feedLauncher, logged, packaged } from "../../deploy/jar-support.ts";
 import { scratchFolder } from "../../support/scratch-folder.ts";
@@ -70,7 +71,11 @@ function gemSource() {
   });
   execFileSync("gem", ["build", "gust.gemspec", "--output", "gems/gust-1.0.gem"], { cwd: folder, stdio: "pipe" });
   execFileSync("gem", ["generate_index", "--directory", "."], { cwd: folder, stdio: "pipe" });
-  return folder;
+  // Bundler does not decode a file URL, so its path must be plain.
+  const link = join(tmpdir(), `shamal-gems-${process.pid}`);
+  symlinkSync(folder, link);
+  onTestFinished(() => rmSync(link));
+  return link;
 }
 
 test("a Gemfile is installed from its source, or from the jar when that is gone", async () => {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 source storm.sh
 
-process() { printf '%s=%s %s\n' "$1" "$2" "$MARK"; }
+process() { printf '%s=%s %s\n' "$1" "$2" "${MARK:?}"; }
 
 storm_run_bolt --lines
