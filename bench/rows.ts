@@ -47,6 +47,13 @@ export const ROWS = {
     baseline: TRIALS.stormPystorm,
     target: { timesBetter: 2 },
   },
+  "pystorm-batched": {
+    title: "pystorm under --use-adapters against pystorm, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalPystormBatched,
+    baseline: TRIALS.stormPystorm,
+    target: { timesBetter: 5 },
+  },
   stock: {
     title: "Stock storm.py on both, lines/s",
     figure: "linesPerSec",

@@ -18,6 +18,7 @@ const pystorm = { name: "pystorm", topology: join(workloadsDir, "with-pystorm.ya
 const native = { name: "native", venv: bareVenvDir, config: {} };
 const ruby = { ...withStorm, topology: join(workloadsDir, "with-ruby.yaml"), tools: ["ruby"] };
 const javascript = { ...withStorm, topology: join(workloadsDir, "with-javascript.yaml") };
+const withAdapters = { "shamal.use.adapters": "true" };
 const paced = { "workload.rate": 200 };
 
 function finite(lines: number): Trial {
@@ -34,6 +35,7 @@ export const TRIALS = {
   shamalJavaScript: { ...javascript, name: "JavaScript adapter", host: "Shamal" },
   stormJavaScript: { ...javascript, name: "stock storm.js", host: "Storm", client: stockClientsDir },
   shamalPystorm: { ...pystorm, host: "Shamal" },
+  shamalPystormBatched: { ...pystorm, name: "pystorm, batched", host: "Shamal", config: withAdapters },
   stormPystorm: { ...pystorm, host: "Storm" },
   shamalNative: { ...native, host: "Shamal", topology: join(workloadsDir, "native.ts") },
   stormNative: { ...native, host: "Storm", topology: "NativeWordCount" },

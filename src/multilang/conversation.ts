@@ -310,7 +310,7 @@ const OWES_PID: Trouble = {
   fix: 'check that it writes {"pid": N} and a line "end", and flushes its stdout',
 };
 
-function usesMsgpack({ command }: Launch, settings: Settings): boolean {
+export function usesMsgpack({ command }: Launch, settings: Settings): boolean {
   const serializer = settings["topology.multilang.serializer"];
   if (serializer !== null) return /msgpack|messagepack/i.test(serializer);
   return /streamparse_run .*(-s|--serializer)[ =]msgpack\b/.test(command.join(" "));

@@ -25,8 +25,14 @@ export function launchOf(shell: ShellSpec, resources: string, settings: Settings
   const missingBin = activeBin && !inherited.PATH?.split(delimiter).includes(activeBin) ? activeBin : undefined;
   env.PATH = searchPath(missingBin, inherited.PATH, shell.env.PATH, join(ADAPTERS, "shell"));
   env.PYTHONPATH = searchPath(env.PYTHONPATH, join(ADAPTERS, "python", "fallback"));
+  if (settings["shamal.use.adapters"]) Object.assign(env, replacingClients(env));
   const cwd = resolve(resources, shell.cwd ?? ".");
   return { command: shell.command, cwd, env: { ...env, ...rubyFallback(env), ...nodeFallback(env) } };
+}
+
+/** The Ruby and Node fallbacks read the variable. Python puts a script's folder first, so it takes an import hook. */
+function replacingClients({ PYTHONPATH }: Launch["env"]): Launch["env"] {
+  return { SHAMAL_USE_ADAPTERS: "1", PYTHONPATH: searchPath(join(ADAPTERS, "python", "replace"), PYTHONPATH) };
 }
 
 /** No search path applies to `require "./storm"`, so a file that Ruby loads first supplies it. */

@@ -5,6 +5,7 @@ import type { LogSink } from "../engine/log.ts";
 import { TaskLog } from "../engine/task-log.ts";
 import { configOf, settingsOf } from "../topology/settings.ts";
 import type { ComponentSpec, ShellSpec, TopologySpec } from "../topology/spec.ts";
+import { sayWhichAdapters } from "./adapter-notice.ts";
 import { runBuild } from "./build.ts";
 import type { ConversationOptions } from "./conversation.ts";
 import { withDebugger } from "./debugger.ts";
@@ -64,6 +65,7 @@ export class ShellHost {
 
   /** Runs each distinct build, and starts watching. Rejects with a `TaskError`, unless `signal` has ended the build. */
   async prepare(signal: AbortSignal): Promise<void> {
+    sayWhichAdapters(this.#spec, this.#options);
     const done = new Set<string>();
     for (const component of this.#components) {
       const launch = this.#buildLaunch(component);

@@ -14,9 +14,12 @@ export const textOf = (file) => readFileSync(pathOf(file), "utf8");
 export const component = (extension) => pathOf(`conformance/components/component.${extension}`);
 
 /** Plays the suite, or the named parts of it, against a command. */
-export function check(command, { cwd = pathOf("conformance"), only = undefined, timeoutMs = 30_000 } = {}) {
+export function check(
+  command,
+  { cwd = pathOf("conformance"), only = undefined, timeoutMs = 30_000, config = {} } = {},
+) {
   const chosen = suite.scenarios.filter((scenario) => !only || namesOf(scenario).some((name) => only.includes(name)));
-  const launch = launchOf({ command, env: {} }, cwd, settingsOf({}));
+  const launch = launchOf({ command, env: {} }, cwd, settingsOf(config));
   return runSuite(chosen, { suite, launch, clock: systemClock, timeoutMs });
 }
 

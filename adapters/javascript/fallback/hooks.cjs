@@ -1,12 +1,31 @@
 // What preload.cjs does for `require`, for `import`.
 "use strict";
 
+const { readFileSync } = require("node:fs");
 const Module = require("node:module");
 const { join } = require("node:path");
-const { pathToFileURL } = require("node:url");
+const { fileURLToPath, pathToFileURL } = require("node:url");
 
 const ADAPTER = join(__dirname, "../storm/index.js");
 const NAMES = ["./storm", "./storm.js", "storm"];
+// src/multilang/known-clients.ts has the same.
+const STOCK_MARKS = ["Storm.prototype.sendMsgToParent", "Storm.prototype.handleNewTaskId"];
+const REPLACING = process.env.SHAMAL_USE_ADAPTERS === "1";
+
+/** Whether the file is Storm's client, and ours is to take its place. @param {string} file */
+function isReplaced(file) {
+  if (!REPLACING || !/\/storm\.c?js$/.test(file)) return false;
+  const text = readFileSync(file, "utf8");
+  return STOCK_MARKS.every((mark) => text.includes(mark));
+}
+
+/** @typedef {{ url: string }} Resolved */
+
+/** @param {Resolved} resolved @returns {Resolved} */
+function choose(resolved) {
+  const replaced = REPLACING && resolved.url.startsWith("file:") && isReplaced(fileURLToPath(resolved.url));
+  return replaced ? { url: pathToFileURL(ADAPTER).href } : resolved;
+}
 
 /** What to try after a name was not resolved. @param {string} name @param {unknown} error */
 function nextName(name, error) {
@@ -16,12 +35,12 @@ function nextName(name, error) {
   return name === "./storm" ? "./storm.js" : pathToFileURL(ADAPTER).href;
 }
 
-/** @typedef {(name: string, context: object) => unknown} Next */
+/** @typedef {(name: string, context: object) => Resolved} Next */
 
 /** For `register`. @param {string} name @param {object} context @param {Next} next @returns {Promise<unknown>} */
 async function resolve(name, context, next) {
   try {
-    return await next(name, context);
+    return choose(await next(name, context));
   } catch (error) {
     return resolve(nextName(name, error), context, next);
   }
@@ -30,7 +49,7 @@ async function resolve(name, context, next) {
 /** For `registerHooks`. @param {string} name @param {object} context @param {Next} next @returns {unknown} */
 function resolveNow(name, context, next) {
   try {
-    return next(name, context);
+    return choose(next(name, context));
   } catch (error) {
     return resolveNow(nextName(name, error), context, next);
   }
@@ -43,4 +62,4 @@ function hookImports() {
   else if (process.permission?.has("worker") !== false) Module.register?.(pathToFileURL(__filename));
 }
 
-module.exports = { ADAPTER, NAMES, hookImports, resolve };
+module.exports = { ADAPTER, NAMES, hookImports, isReplaced, resolve };

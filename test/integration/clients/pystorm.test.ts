@@ -6,19 +6,23 @@ import { listSpout } from "../../support/simulation.ts";
 import { venvPython } from "../support/tools.ts";
 
 /** A child of one pystorm class, with these members. */
-function pystorm(rig, serializer, base, members) {
+function pystorm(rig, serializer, base, members, adapters = false) {
   const source = `import json, pystorm\nclass Child(pystorm.${base}):${members}\nChild(serializer="${serializer}").run()`;
   return {
     command: [venvPython, rig.file(`${base}.py`, source)],
-    config: { "topology.multilang.serializer": serializer },
+    config: { "topology.multilang.serializer": serializer, "shamal.use.adapters": adapters },
   };
 }
 
 const ECHO = `
   def process(self, tup): self.emit(tup.values)`;
 
-describe.each(["json", "msgpack"])("pystorm with %s", (serializer) => {
-  const childOf = (rig, base, members) => pystorm(rig, serializer, base, members);
+describe.each([
+  ["json", false],
+  ["json", true],
+  ["msgpack", false],
+])("pystorm with %s (--use-adapters: %s)", (serializer, adapters) => {
+  const childOf = (rig, base, members) => pystorm(rig, serializer, base, members, adapters);
 
   test("Bolt reads fields by name, prints, logs and gets its task ids", async () => {
     const rig = new Rig();
@@ -35,6 +39,7 @@ describe.each(["json", "msgpack"])("pystorm with %s", (serializer) => {
     expect([rig.received, clean, rig.complaints]).toEqual([numbers(2000), true, []]);
     expect(rig.at("info").filter((text) => text === "printed")).toHaveLength(2000);
     expect(rig.at("debug").filter((text) => text === "child")).toHaveLength(2000);
+    expect(rig.log).toContain(adapters ? "speaks the batched dialect" : "speaks plain multilang");
   });
 
   describe.each([
@@ -131,8 +136,9 @@ describe.each(["json", "msgpack"])("pystorm with %s", (serializer) => {
 
   test("a host set to the other serializer says which to set", async () => {
     const rig = new Rig();
-    const config = { "topology.multilang.serializer": serializer === "json" ? "msgpack" : "json" };
-    const { error } = await rig.bolt({ ...childOf(rig, "Bolt", ECHO), config }, []);
+    const child = childOf(rig, "Bolt", ECHO);
+    const config = { ...child.config, "topology.multilang.serializer": serializer === "json" ? "msgpack" : "json" };
+    const { error } = await rig.bolt({ ...child, config }, []);
     expect(error.message).toMatch(/fix: .*topology\.multilang\.serializer/);
   });
 });

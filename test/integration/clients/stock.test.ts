@@ -111,7 +111,7 @@ describe.each(Object.entries(CLIENTS))("Storm's own %s", (_name, client) => {
     const { clean } = await rig.bolt(client.bolt(rig), numbers(3000));
     expect([rig.received, rig.verdicts.length, clean, rig.complaints]).toEqual([numbers(3000), 3000, true, []]);
     expect(rig.at("debug").filter((text) => text === "to [3]")).toHaveLength(3000);
-    expect(rig.at("info")).toEqual(new Array(3000).fill("printed"));
+    expect(rig.at("info")).toEqual([expect.stringContaining("--use-adapters"), ...new Array(3000).fill("printed")]);
     expect(rig.log).toContain("speaks plain multilang");
   });
 

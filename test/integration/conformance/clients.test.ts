@@ -2,7 +2,15 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { expect, test } from "vitest";
-import { brokenRules, check, component, documentedFindings, findingsOf, pathOf } from "../../conformance/support.ts";
+import {
+  brokenRules,
+  check,
+  component,
+  documentedFindings,
+  findingsOf,
+  idsOf,
+  pathOf,
+} from "../../conformance/support.ts";
 import { scratchFolder } from "../../support/scratch-folder.ts";
 import { bareVenvPython, stockClientsDir, venvPython } from "../support/tools.ts";
 
@@ -29,4 +37,13 @@ test.for([
 test("the manual's findings on pystorm are what the suite finds", async () => {
   const results = await check([venvPython, pathOf("test/integration/conformance/with_pystorm.py")]);
   expect(findingsOf(results)).toEqual(documentedFindings("pystorm"));
+});
+
+test("beneath pystorm, the batched dialect adds no finding to those on pystorm itself", async () => {
+  const config = { "shamal.use.adapters": true };
+  const results = await check([venvPython, pathOf("test/integration/conformance/with_pystorm.py")], { config });
+  const own = documentedFindings("pystorm");
+  const added = Object.keys(findingsOf(results)).filter((id) => !(id.replace(/^batched\//, "") in own));
+  expect(added).toEqual([]);
+  expect(idsOf(results, "passed")).toContain("batched/accept");
 });

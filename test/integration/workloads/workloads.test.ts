@@ -15,6 +15,7 @@ test.each([
   TRIALS.shamalJavaScript,
   TRIALS.shamalStock,
   TRIALS.shamalPystorm,
+  TRIALS.shamalPystormBatched,
   TRIALS.shamalNative,
   finite,
 ])("the counts are right with $name", async (trial) => {
