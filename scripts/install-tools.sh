@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python ruby go storm deno)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm deno)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -65,6 +65,10 @@ for tool in "$@"; do
       # pystorm brings simplejson, which changes how the stock storm.py encodes, so that one gets an empty venv.
       venv bare-venv
       ;;
+    streamparse)
+      # It imports pkg_resources, which later setuptools lack.
+      venv streamparse streamparse==5.0.1 pystorm==3.1.4 'setuptools<81' 'msgpack>=1,<2'
+      ;;
     ruby)
       need ruby command -v ruby
       need ruby-minitest ruby -e 'require "minitest"'
@@ -78,7 +82,7 @@ for tool in "$@"; do
       ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python ruby go storm deno." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm deno." >&2
       exit 2
       ;;
   esac

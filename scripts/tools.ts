@@ -16,6 +16,9 @@ export const venvPython = join(venvDir, "bin/python3");
 export const bareVenvDir = join(toolsDir, "bare-venv");
 export const bareVenvPython = join(bareVenvDir, "bin/python3");
 
+/** A venv with streamparse, and so with `sparse` and `streamparse_run`. */
+export const streamparseVenvDir = join(toolsDir, "streamparse");
+
 export const stormHome = join(toolsDir, "storm");
 
 /** Holds Storm's own storm.py, storm.rb and storm.js. */
