@@ -20,7 +20,9 @@ export function command(program: Command, name: string, ...lines: string[]): Com
 }
 
 export function topologyCommand(program: Command, name: string, ...lines: string[]): Command {
-  return withLoadOptions(command(program, name, ...lines)).argument("<file>", "the topology: .yaml, .ts, .js or .jar");
+  return withLoadOptions(command(program, name, ...lines))
+    .argument("<file>", "the topology: .yaml, .ts, .js, .jar, or streamparse's .py")
+    .option("--environment <name>", "for streamparse: the environment of config.json to use");
 }
 
 export function withLoadOptions(declared: Command): Command {

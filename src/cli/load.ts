@@ -14,6 +14,7 @@ export interface LoadFlags {
   readonly config?: string;
   readonly filter?: string;
   readonly envFilter?: boolean;
+  readonly environment?: string;
   readonly topology?: string;
   readonly inJar?: boolean;
   readonly mainClass?: string | undefined;
@@ -28,7 +29,7 @@ export async function loadAndReport(
   failure: AbortSignal,
   output: Output,
 ): Promise<Loaded | undefined> {
-  const { filter, envFilter, topology: flux, inJar, mainClass, strict, useAdapters } = flags;
+  const { filter, envFilter, environment, topology: flux, inJar, mainClass, strict, useAdapters } = flags;
   const config = {
     ...flags.conf,
     ...(strict && { "shamal.strict": true }),
@@ -39,7 +40,17 @@ export async function loadAndReport(
   };
   try {
     const base = await readStormConf(flags.config);
-    const loading = loadTopology(file, { base, config, configOrigin: "-c", filter, envFilter, flux, inJar, mainClass });
+    const loading = loadTopology(file, {
+      base,
+      config,
+      configOrigin: "-c",
+      filter,
+      envFilter,
+      environment,
+      flux,
+      inJar,
+      mainClass,
+    });
     const loaded = await Promise.race([loading, mishapWhileLoading(file, failure)]);
     print("warn", loaded.warnings);
     return loaded;

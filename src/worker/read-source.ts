@@ -13,6 +13,8 @@ export interface ReadOptions {
   readonly filter?: string | undefined;
   /** Whether `${ENV-NAME}` in YAML reads the environment. */
   readonly envFilter?: boolean | undefined;
+  /** For a streamparse project: one of the `envs` of its config.json. */
+  readonly environment?: string | undefined;
 }
 
 export type Exports = Readonly<Record<string, unknown>>;
@@ -28,6 +30,7 @@ export interface Written {
 
 const YAML_EXTENSIONS = [".yaml", ".yml"];
 const MODULE_EXTENSIONS = [".ts", ".mts", ".js", ".mjs"];
+const STREAMPARSE_EXTENSION = ".py";
 export const JAR_EXTENSION = ".jar";
 
 // Start-up time counts, so each front end is imported only where needed.
@@ -37,8 +40,12 @@ export async function readSourceFile(file: string, options: ReadOptions): Promis
   if (fault) refuse(`this file ${fault}`, { file });
   const resources = resourcesBeside(file);
   if (YAML_EXTENSIONS.includes(extension)) return readYaml(file, options, resources, resources);
+  if (extname(file) === STREAMPARSE_EXTENSION) {
+    refuseFilters(file, options, "Set values with -c.");
+    return (await import("../storm/streamparse/read-streamparse.ts")).readStreamparse(file, options);
+  }
   if (!MODULE_EXTENSIONS.includes(extname(file))) {
-    const known = [...YAML_EXTENSIONS, ...MODULE_EXTENSIONS, JAR_EXTENSION];
+    const known = [...YAML_EXTENSIONS, ...MODULE_EXTENSIONS, STREAMPARSE_EXTENSION, JAR_EXTENSION];
     refuse(`a topology's file name must end in one of ${known.join(" ")}`, { file });
   }
   refuseFilters(file, options, "Export a function of config, and pass it values with -c.");
