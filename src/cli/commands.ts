@@ -4,6 +4,7 @@ import { LINE_FORMATS } from "../topology/spec.ts";
 import { parseCount, parseFolder, parseNames, parseSeconds } from "./arguments.ts";
 import { command, conf, type Declaration, soloCommand, strict, topologyCommand, withRunOptions } from "./declare.ts";
 import { JAR_COMMANDS } from "./jar-commands.ts";
+import { STAND_IN_COMMANDS } from "./stand-in-commands.ts";
 
 export const LANGUAGES = ["python", "ruby", "shell", "typescript"] as const;
 
@@ -110,4 +111,15 @@ const conformance: Declaration = (program, output, finish) =>
       finish(await (await import("./conformance.ts")).conformanceCommand(words, flags, output)),
     );
 
-export const COMMANDS = [init, run, validate, graph, feed, replay, serve, conformance, ...JAR_COMMANDS];
+export const COMMANDS = [
+  init,
+  run,
+  validate,
+  graph,
+  feed,
+  replay,
+  serve,
+  conformance,
+  ...JAR_COMMANDS,
+  ...STAND_IN_COMMANDS,
+];

@@ -17,6 +17,8 @@ export function sourcesOf({ command, cwd }: Launch, isBuilt: boolean): string[] 
   if (isBuilt) return compiledSourcesIn(cwd, []);
   const named = command.flatMap((word, index) => {
     if (SCRIPT.test(word) || (index === 0 && word.includes("/"))) return [resolve(cwd, word)];
+    const classModule = /(^|\/)streamparse_run$/.test(command[0] ?? "") && /(\S+)\.\w+$/.exec(word)?.[1];
+    if (classModule) return modulePaths(classModule, cwd, ".py");
     return command[index - 1] === "-m" ? modulePaths(word, cwd, ".py") : [];
   });
   const found = new Set(named.filter(isFile));
