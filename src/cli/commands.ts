@@ -4,6 +4,7 @@ import { LINE_FORMATS } from "../topology/spec.ts";
 import { parseCount, parseFolder, parseNames, parseSeconds } from "./arguments.ts";
 import { command, conf, type Declaration, soloCommand, strict, topologyCommand, withRunOptions } from "./declare.ts";
 import { JAR_COMMANDS } from "./jar-commands.ts";
+import { NIMBUS_COMMANDS } from "./nimbus-commands.ts";
 import { STAND_IN_COMMANDS } from "./stand-in-commands.ts";
 
 export const LANGUAGES = ["python", "ruby", "shell", "typescript"] as const;
@@ -121,5 +122,6 @@ export const COMMANDS = [
   serve,
   conformance,
   ...JAR_COMMANDS,
+  ...NIMBUS_COMMANDS,
   ...STAND_IN_COMMANDS,
 ];
