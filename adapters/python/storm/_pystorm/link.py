@@ -7,7 +7,7 @@ from pystorm.exceptions import StormWentAwayError
 from pystorm.serializers.serializer import log
 
 from .. import _host
-from .._wire import HostGone, quote
+from .._wire import HostGone, _chunks, quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from .._host import Message
     from .._outbox import Outbox
 
-# As pystorm encodes, so that it takes and refuses the same values.
-encode: Callable[[Any], str] = simplejson.JSONEncoder(namedtuple_as_object=False, separators=(",", ":")).encode
+_encode_as_pystorm: Callable[[Any], str] = simplejson.JSONEncoder(
+    namedtuple_as_object=False, separators=(",", ":")
+).encode
 
 
 class Link:
@@ -76,6 +77,17 @@ class Link:
             link = message.get("anchors", message.get("id"))
             link = str(link) if type(link) is int else encode(link)
             self.outbox.add_emit(emit_item(link, message["tuple"], message.get("stream"), message.get("task")))
+
+
+def encode(value: Any) -> str:
+    """Takes and refuses what pystorm does. Its simplejson is slower, so that gets only the values in doubt."""
+    try:
+        text = "".join(_chunks(value, 0))
+        if "NaN" not in text and "Infinity" not in text:
+            return text
+    except (TypeError, ValueError, RecursionError):
+        pass
+    return _encode_as_pystorm(value)
 
 
 def emit_item(link: str, values: Any, stream: str | None, task: int | None) -> str:
