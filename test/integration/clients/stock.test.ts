@@ -177,7 +177,7 @@ test("an async storm.js bolt under a flat-out spout holds no more than the cap",
     `
     const [slow, queue] = [new storm.BasicBolt(), []];
     slow.process = (tup, done) => { if (queue.push(done) > 300) throw new Error("swollen"); };
-    setInterval(() => queue.splice(0, 5).forEach((done) => done()), 1);
+    setInterval(() => queue.splice(0, 5).forEach((done) => done()), 1).unref();
     slow.run();`,
   );
   const summary = await rig.bolt(child, numbers(3000), {
