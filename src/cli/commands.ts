@@ -5,6 +5,7 @@ import { parseCount, parseFolder, parseNames, parseSeconds } from "./arguments.t
 import { command, conf, type Declaration, soloCommand, strict, topologyCommand, withRunOptions } from "./declare.ts";
 import { JAR_COMMANDS } from "./jar-commands.ts";
 import { NIMBUS_COMMANDS } from "./nimbus-commands.ts";
+import { STAND_IN_COMMANDS } from "./stand-in-commands.ts";
 
 export const LANGUAGES = ["python", "ruby", "shell", "typescript"] as const;
 
@@ -122,4 +123,5 @@ export const COMMANDS = [
   conformance,
   ...JAR_COMMANDS,
   ...NIMBUS_COMMANDS,
+  ...STAND_IN_COMMANDS,
 ];
