@@ -39,7 +39,7 @@ export async function packageTopology(loaded: Loaded, jar: string, options: Pack
   const { builtins, bundle } = await nativeCodeOf(loaded, resources);
   const scratch = mkdtempSync(join(tmpdir(), "shamal-libraries-"));
   try {
-    const libraries = await packLibraries(blueprint, resources, scratch, options.vendor ?? false);
+    const libraries = await packLibraries(loaded, resources, scratch, options.vendor ?? false);
     const spec = { ...blueprint.spec, components, config: { ...blueprint.spec.config, ...libraries.config } };
     const given = { ...options.config, ...libraries.config };
     const entries: JarEntry[] = [

@@ -5,10 +5,10 @@ import { promisify } from "node:util";
 import { findLibraryList, installerPath, LIBRARY_KINDS } from "../multilang/libraries.ts";
 import { OWN_FOLDER } from "../storm/package/manifest.ts";
 import type { ResourceFile } from "../storm/package/resource-files.ts";
-import type { Blueprint } from "../topology/blueprint.ts";
 import { refuse } from "../topology/problem.ts";
 import { settingsOf } from "../topology/settings.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
+import type { Loaded } from "../worker/load.ts";
 
 interface PackedLibraries {
   readonly files: readonly ResourceFile[];
@@ -18,12 +18,12 @@ interface PackedLibraries {
 
 /** Has each installer write its list under `scratch`, and with `vendor` the libraries too. */
 export async function packLibraries(
-  blueprint: Blueprint,
+  { blueprint, requirements }: Loaded,
   resources: string,
   scratch: string,
   vendor: boolean,
 ): Promise<PackedLibraries> {
-  const settings = settingsOf(blueprint.spec.config);
+  const settings = settingsOf({ "shamal.python.requirements": requirements ?? null, ...blueprint.spec.config });
   const config: Record<string, string> = {};
   for (const { setting, language, interpreter, installer, listName } of LIBRARY_KINDS) {
     const list = settings[setting];

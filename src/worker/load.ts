@@ -20,7 +20,7 @@ export interface LoadOptions extends JarOptions {
   readonly configOrigin?: string | undefined;
 }
 
-export interface Loaded extends Pick<Written, "blueprint" | "code"> {
+export interface Loaded extends Pick<Written, "blueprint" | "code" | "requirements"> {
   readonly warnings: Problem[];
   /** An absolute path. */
   readonly defaultResources: string;

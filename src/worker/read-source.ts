@@ -24,6 +24,8 @@ export interface Written {
   readonly blueprint: Blueprint;
   /** The children's working directory, as an absolute path. */
   readonly resources: string;
+  /** The Python libraries that its project lists for other machines. Here, the active environment serves. */
+  readonly requirements?: string;
   /** Where its native code is, for packaging: one module that builds it all, the modules that it names, or a jar of ours. */
   readonly code?: { readonly topology: string } | { readonly modules: ReadonlyMap<string, Exports> } | "packaged";
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isFolder } from "../../multilang/launch.ts";
 import { describe, isPlainObject } from "../../topology/describe.ts";
-import { InvalidTopologyError } from "../../topology/problem.ts";
+import { refuse as refuseAt } from "../../topology/problem.ts";
 import { suggest } from "../../topology/suggest.ts";
 import { readText } from "../text-file.ts";
 
@@ -75,5 +75,5 @@ function chooseEnvironment(names: readonly string[], given: string | undefined, 
 }
 
 function refuse(file: string, message: string): never {
-  throw new InvalidTopologyError([{ message, location: { file } }]);
+  return refuseAt(message, { file });
 }

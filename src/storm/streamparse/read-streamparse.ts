@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { join, parse, resolve } from "node:path";
 import type { Blueprint } from "../../topology/blueprint.ts";
 import { describe, nameOf } from "../../topology/describe.ts";
 import type { Problem } from "../../topology/problem.ts";
@@ -24,7 +25,7 @@ export interface StreamparseOptions {
 export async function readStreamparse(
   file: string,
   options: StreamparseOptions = {},
-): Promise<{ blueprint: Blueprint; resources: string }> {
+): Promise<{ blueprint: Blueprint; resources: string; requirements?: string }> {
   const project = await readProject(file, options.environment);
   const { name, config, ownKeys, components } = await describeTopology(resolve(file), project);
   const blueprint: Blueprint = {
@@ -43,7 +44,8 @@ export async function readStreamparse(
       return { file: section === "config" && !ownKeys.includes(key as string) ? project.configFile : file };
     },
   };
-  return { blueprint, resources: project.sources };
+  const requirements = join(project.folder, "virtualenvs", `${parse(file).name}.txt`);
+  return { blueprint, resources: project.sources, ...(existsSync(requirements) && { requirements }) };
 }
 
 function componentOf(component: DescribedComponent, project: Project): ComponentSpec {

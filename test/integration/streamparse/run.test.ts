@@ -1,4 +1,7 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { scratchFolder } from "../../support/scratch-folder.ts";
+import { unzipped } from "../../support/zip.ts";
 import { PROJECT, RESULTS, shellWithoutJava } from "./project.ts";
 
 const shamal = (args, files) => shellWithoutJava().shamal(args, files).ended;
@@ -82,4 +85,10 @@ describe("a mistake is reported with its place", () => {
     const files = { ...PROJECT, ...withConfig({ envs: { prod: { options: { "topology.workers": "many" } } } }) };
     expect((await shamal("validate topologies/sums.py", files)).stderr).toMatch(/^config.json: error: .*"many"/);
   });
+});
+
+test("package takes the project's list of libraries along", async () => {
+  const folder = scratchFolder({ ...PROJECT, "virtualenvs/sums.txt": "streamparse # always" });
+  expect((await shellWithoutJava().shamal("package topologies/sums.py", folder).ended).status).toBe(0);
+  expect(unzipped(join(folder, "sums.jar"))["resources/_shamal/python/requirements.txt"]).toBe("streamparse\n");
 });
