@@ -2,6 +2,7 @@ import type { Buffer } from "node:buffer";
 import { StringDecoder } from "node:string_decoder";
 import { shorten } from "../values/json-encode.ts";
 import { isEscaped, parseJson } from "../values/json-parse.ts";
+import { parseFlatBatch } from "./flat-batch.ts";
 import {
   ENVELOPE_DEPTH,
   type FrameLimits,
@@ -125,7 +126,7 @@ export class JsonFrameReader implements FrameReader {
   }
 
   #takeFrame(text: string): void {
-    const whole = this.#parse(text);
+    const whole = parseFlatBatch(text) ?? this.#parse(text);
     if (whole instanceof Error) this.#salvage(text, whole);
     else this.#sink.message(whole);
   }

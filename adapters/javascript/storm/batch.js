@@ -16,6 +16,8 @@ const TUPLE_ID = /^[1-9]\d*$/;
 class Batch {
   /** The last tuple that was started. */
   done = 0;
+  /** An id that is known to be one of the host's: the latest. */
+  knownId = "1";
   #outbox;
   #emits = 0;
   #flushDue = false;
@@ -24,7 +26,6 @@ class Batch {
   #firstUnasked = 0;
   /** The same for each request that has no reply yet. @type {Receipt[][]} */
   #asked = [];
-  #checkedId = "1";
 
   constructor() {
     const fd = claimOutput();
@@ -35,18 +36,23 @@ class Batch {
   /** @param {Emit} emit @param {Receipt} [receipt] To be given the task ids. */
   emit({ values, anchors, id, stream, task }, receipt) {
     const link = anchors === undefined ? (id ?? "null") : this.#anchorsText(anchors);
-    const rest = stream === undefined && task === undefined ? "" : `,${encode(stream)},${encode(task)}`;
+    const rest = stream === undefined && task === undefined ? values : `${values},${encode(stream)},${encode(task)}`;
     if (receipt) {
       if (this.#unasked.length === 0) this.#firstUnasked = this.#emits;
       this.#unasked[this.#emits - this.#firstUnasked] = receipt;
     }
-    this.#add(`[${link},${values}${rest}]`);
+    if (this.#outbox.fits(link.length + rest.length)) this.#outbox.addPair(link, rest);
+    else this.tell(`[${link},${rest}]`);
+    this.flushSoon();
     if (++this.#emits - this.#firstUnasked >= MAX_UNASKED_EMITS && this.#unasked.length > 0) this.flush();
   }
 
   /** @param {string} id */
   ack(id) {
-    this.#add(this.#isTupleId(id) ? id : encode({ command: "ack", id }));
+    const item = this.#isTupleId(id) ? id : encode({ command: "ack", id });
+    if (this.#outbox.fits(item.length)) this.#outbox.add(item);
+    else this.tell(item);
+    this.flushSoon();
   }
 
   /** Sends at once, so that a log line is not lost with a process that crashes next. @param {string} text */
@@ -78,13 +84,6 @@ class Batch {
     });
   }
 
-  /** @param {string} item */
-  #add(item) {
-    if (this.#outbox.fits(item)) this.#outbox.add(item);
-    else this.tell(item);
-    this.flushSoon();
-  }
-
   /** @param {readonly string[]} anchors */
   #anchorsText(anchors) {
     return anchors.length === 1 && this.#isTupleId(anchors[0]) ? anchors[0] : encode(anchors);
@@ -92,10 +91,7 @@ class Batch {
 
   /** @param {unknown} id */
   #isTupleId(id) {
-    if (id === this.#checkedId) return true;
-    if (typeof id !== "string" || !TUPLE_ID.test(id)) return false;
-    this.#checkedId = id;
-    return true;
+    return id === this.knownId || (typeof id === "string" && TUPLE_ID.test(id));
   }
 }
 

@@ -83,10 +83,12 @@ function serveBolt(bolt, start) {
 
 /** @param {Tuples} message @param {(tuple: api.Tuple) => Promise<void> | undefined} start */
 async function startEach({ id, comp, stream, task, tuples }, start) {
+  const batch = /** @type {InstanceType<typeof import("./batch.js").Batch>} */ (session.dialect);
   for (let at = 0; at < tuples.length; at++) {
-    const busy = start(new TupleClass(String(id + at), comp, stream, task, tuples[at]));
+    batch.knownId = String(id + at);
+    const busy = start(new TupleClass(batch.knownId, comp, stream, task, tuples[at]));
     if (busy) await busy;
-    session.dialect.done = id + at;
+    batch.done = id + at;
   }
 }
 

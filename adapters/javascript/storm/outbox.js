@@ -9,7 +9,8 @@ const HOLD_MS = 5;
 const QUIET_ROUNDS = 50;
 /** Up to this length, copying by hand is quicker than a call into Node. */
 const SHORT_ITEM = 48;
-const COMMA = 0x2c;
+const [COMMA, OPEN, CLOSE] = [0x2c, 0x5b, 0x5d];
+const PUNCTUATION_BYTES = 4;
 const CLOSING = Buffer.from(`]}${END}`);
 
 // The shared integers. Items lie between START and STOP, each with a comma in front.
@@ -31,27 +32,27 @@ class Outbox {
     this.#bytes = Buffer.from(memory, STATE_BYTES);
   }
 
-  /** Whether an item is sure to fit. A UTF-16 unit takes up to three bytes. @param {string} item */
-  fits(item) {
-    return this.#stop + 3 * item.length < BATCH_BYTES;
+  /** Whether an item of this length is sure to fit. A UTF-16 unit takes up to three bytes. @param {number} length */
+  fits(length) {
+    return this.#stop + 3 * length + PUNCTUATION_BYTES < BATCH_BYTES;
   }
 
   /** @param {string} item */
   add(item) {
+    this.#bytes[this.#stop] = COMMA;
+    this.#publish(this.#copy(item, this.#stop + 1));
+  }
+
+  /** The item `[first,second]`, without the cost of joining its parts. @param {string} first @param {string} second */
+  addPair(first, second) {
     const bytes = this.#bytes;
-    const start = this.#stop + 1;
-    bytes[start - 1] = COMMA;
-    let length = 0;
-    if (item.length <= SHORT_ITEM) {
-      for (; length < item.length; length++) {
-        const unit = item.charCodeAt(length);
-        if (unit > 0x7f) break;
-        bytes[start + length] = unit;
-      }
-    }
-    this.#stop = start + (length === item.length ? length : bytes.write(item, start));
-    Atomics.store(this.#state, STOP, this.#stop);
-    if (Atomics.load(this.#state, PARKED) === 1) this.#release(PARKED);
+    bytes[this.#stop] = COMMA;
+    bytes[this.#stop + 1] = OPEN;
+    const middle = this.#copy(first, this.#stop + 2);
+    bytes[middle] = COMMA;
+    const end = this.#copy(second, middle + 1);
+    bytes[end] = CLOSE;
+    this.#publish(end + 1);
   }
 
   /** Sends what is left, then `last` if given, and starts afresh. @param {number} done @param {string} [last] */
@@ -83,6 +84,25 @@ class Outbox {
         if (!this.#pending) Atomics.wait(this.#state, PARKED, 1);
       }
     }
+  }
+
+  /** Returns where the text ends. @param {string} text @param {number} start */
+  #copy(text, start) {
+    const bytes = this.#bytes;
+    if (text.length > SHORT_ITEM) return start + bytes.write(text, start);
+    for (let at = 0; at < text.length; at++) {
+      const unit = text.charCodeAt(at);
+      if (unit > 0x7f) return start + bytes.write(text, start);
+      bytes[start + at] = unit;
+    }
+    return start + text.length;
+  }
+
+  /** @param {number} stop */
+  #publish(stop) {
+    this.#stop = stop;
+    Atomics.store(this.#state, STOP, stop);
+    if (Atomics.load(this.#state, PARKED) === 1) this.#release(PARKED);
   }
 
   get #pending() {

@@ -8,8 +8,6 @@ const { writeFrame } = require("./wire.js");
 
 /** Says everything in plain multilang. */
 class Plain {
-  /** The last tuple that was started, which only the batched dialect tells. */
-  done = 0;
   /** What is said before the pid, which Storm must have first. @type {string[] | undefined} */
   #early = [];
   /** @type {Receipt[]} */

@@ -8,6 +8,8 @@
 
 const NO_PARAMETERS = /^[\w\s$]*\(\s*\)/;
 const HIDDEN_PARAMETERS = /\barguments\b|\[native code\]/;
+/** @type {number[]} */
+const UNREAD = [];
 
 /** Calls the callbacks of emits: in order, and never from inside `emit`. */
 class Receipts {
@@ -15,12 +17,14 @@ class Receipts {
   #queue = [];
   #next = 0;
   #scheduled = false;
+  /** @type {unknown} */
+  #lastCallback;
   #lastSource = "";
-  #lastReads = false;
+  #lastReads = true;
 
   /** A callback that cannot read the task ids does not wait for them. @param {Receipt["callback"]} callback */
   prepare(callback) {
-    return { callback, taskIds: this.#readsTaskIds(callback) ? undefined : [] };
+    return { callback, taskIds: this.#readsTaskIds(callback) ? undefined : UNREAD };
   }
 
   /** @param {Receipt} receipt */
@@ -52,8 +56,9 @@ class Receipts {
 
   /** `length` alone would miss rest and default parameters, `arguments`, and bound functions. @param {Function} callback */
   #readsTaskIds(callback) {
-    if (callback.length > 0) return true;
-    const source = Function.prototype.toString.call(callback);
+    if (callback === this.#lastCallback) return this.#lastReads;
+    this.#lastCallback = callback;
+    const source = callback.length > 0 ? "" : Function.prototype.toString.call(callback);
     if (source !== this.#lastSource) {
       this.#lastSource = source;
       this.#lastReads = !NO_PARAMETERS.test(source) || HIDDEN_PARAMETERS.test(source);
