@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 usage() {
-  echo "test:integration: $1. Name one or more of: chaos clients cluster conformance deno jars package ruby storm streamparse workloads." >&2
+  echo "test:integration: $1. Name one or more of: chaos clients cluster conformance daemons deno faults jars package ruby storm streamparse workloads." >&2
   exit 2
 }
 
@@ -17,6 +17,8 @@ while [[ $# -gt 0 && $1 != -* ]]; do
     conformance) tools+=(python ruby storm go) ;;
     package | ruby) tools+=(ruby) ;;
     streamparse) tools+=(streamparse) ;;
+    daemons) tools+=(zookeeper storm streamparse) ;;
+    faults) tools+=(zookeeper) ;;
     deno) tools+=(deno) ;;
     chaos) ;;
     *) usage "unknown area \"$1\"" ;;

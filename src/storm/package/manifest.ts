@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { refuse } from "../../topology/problem.ts";
-import { type ComponentSpec, type ConfigSpec, SPEC_VERSION, type TopologySpec } from "../../topology/spec.ts";
+import type { ConfigSpec, TopologySpec } from "../../topology/spec.ts";
+import { decodeConfig, membersOf, specOf } from "../../topology/spec-text.ts";
 import { toPlain } from "../../values/admit.ts";
 import { encodeJson } from "../../values/json-encode.ts";
-import { parseJsonExactly } from "../../values/json-parse.ts";
-import { type Exact, entriesOf } from "../../values/value.ts";
+import type { Exact } from "../../values/value.ts";
 import type { BUILTINS } from "../builtins.ts";
 
 /** What `shamal package` adds to a jar lies here, within `resources/`: Storm unpacks nothing else. */
@@ -13,8 +13,6 @@ export const OWN_FOLDER = "_shamal";
 export const MANIFEST = `${OWN_FOLDER}/package.shamal.json`;
 export const CODE_BUNDLE = `${OWN_FOLDER}/code.mjs`;
 const VERSION = 1;
-/** Room for a config value at its deepest, and the spec around it. */
-const MAX_DEPTH = 1100;
 
 /** A packaged topology. This is a stored format. */
 export interface Manifest {
@@ -41,7 +39,7 @@ export function readManifest(resources: string): Manifest {
       return damaged();
     }
   };
-  const stored = attempt(() => membersOf(parseJsonExactly(readFileSync(location.file, "utf8"), MAX_DEPTH)));
+  const stored = attempt(() => decodeConfig(readFileSync(location.file, "utf8")));
   if (typeof stored.version !== "number") damaged();
   if (stored.version !== VERSION) {
     refuse(`this jar has format ${stored.version}, and this Shamal reads ${VERSION}. Upgrade Shamal.`, location);
@@ -52,23 +50,4 @@ export function readManifest(resources: string): Manifest {
     builtins: [...(toPlain(stored.builtins ?? null) as Manifest["builtins"])],
     hasCode: stored.hasCode === true,
   }));
-}
-
-/** Only config keeps its spelling. */
-function specOf({ name, config, components }: ConfigSpec): TopologySpec {
-  const componentOf = (stored: Exact): ComponentSpec => {
-    const plain = toPlain(stored) as unknown as ComponentSpec;
-    const { streams, inputs } = plain;
-    return { ...plain, streams: [...streams], inputs: [...inputs], config: membersOf(membersOf(stored).config) };
-  };
-  return {
-    version: SPEC_VERSION,
-    name: name as string,
-    config: membersOf(config),
-    components: (components as Exact[]).map(componentOf),
-  };
-}
-
-function membersOf(object: Exact | undefined): ConfigSpec {
-  return Object.fromEntries(entriesOf(object as object));
 }

@@ -7,9 +7,8 @@ import type { ComponentDefinition } from "../../topology/definition.ts";
 import { evaluate } from "../../topology/evaluate.ts";
 import { type Location, refuse } from "../../topology/problem.ts";
 import type { ConfigSpec, TopologySpec } from "../../topology/spec.ts";
+import { decodeConfig } from "../../topology/spec-text.ts";
 import { problemOfThrown } from "../../topology/thrown.ts";
-import { parseJsonExactly } from "../../values/json-parse.ts";
-import { entriesOf } from "../../values/value.ts";
 import { BUILTINS } from "../builtins.ts";
 import { CODE_BUNDLE, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
 
@@ -20,7 +19,7 @@ export const API_KEY = "shamal.api";
 export const GIVEN_KEY = "shamal.given";
 
 export function givenAtSubmission(conf: ConfigSpec): ConfigSpec {
-  return Object.fromEntries(entriesOf(parseJsonExactly(String(conf[GIVEN_KEY] ?? "{}")) as object));
+  return decodeConfig(String(conf[GIVEN_KEY] ?? "{}"));
 }
 
 /** The exports of the bundle: a module's whole topology, or the parts that a YAML file names. */

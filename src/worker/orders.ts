@@ -1,0 +1,102 @@
+// A worker and whoever started it talk through two files in the worker's folder, so that either outlives the other.
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ComponentStats } from "../engine/summary.ts";
+import type { LogLevel } from "../topology/component.ts";
+import type { Access } from "../transport/access.ts";
+import type { Roster } from "../transport/roster.ts";
+
+export const ORDERS_FILE = "orders.json";
+export const BEAT_FILE = "beat.json";
+const VERSION = 1;
+
+/** What a worker is to do. While it runs, it follows changes of `roster`'s addresses and epochs, `active` and `logLevels`. */
+export interface Orders {
+  /** From `encodeSpec`. Secrets in it are references. */
+  readonly spec: string;
+  /** The children's working directory. Builds have been run in it. */
+  readonly resources: string;
+  /**
+   * Where native code comes from: the package in `resources`, or a file that is loaded with these options.
+   * `given` is the `-c` of the run or the submission, as JSON.
+   */
+  readonly code?:
+    | { readonly given: string; readonly file?: string; readonly options?: Readonly<Record<string, unknown>> }
+    | undefined;
+  /** What children see as `storm.id`. */
+  readonly topologyId: string;
+  readonly roster: Roster;
+  /** An index into the roster's seats. */
+  readonly seat: number;
+  /** Port 0 takes a free one, which the beat then names. */
+  readonly listen: { readonly host: string; readonly port: number };
+  readonly access: Access;
+  /** Whether its spouts are to run. */
+  readonly active: boolean;
+  /** By component id; the key `ROOT` is for all the rest. */
+  readonly logLevels: Readonly<Record<string, LogLevel>>;
+  /** Set by `shamal run`, which conducts the whole run, and which the worker does not outlive. */
+  readonly local?: { readonly record?: string | undefined; readonly watch?: boolean | undefined };
+}
+
+export interface TaskFault {
+  readonly component: string | undefined;
+  readonly task: number | undefined;
+  readonly message: string;
+  /** Since 1970. */
+  readonly timeMs: number;
+}
+
+/** Written every second once the worker listens, and once more if an error ends it. Counters start anew with a process. */
+export interface Beat {
+  readonly pid: number;
+  readonly run: string;
+  readonly seat: number;
+  readonly epoch: number;
+  readonly port: number;
+  /** Since 1970. */
+  readonly timeMs: number;
+  readonly uptimeSecs: number;
+  /** `running` means that every task has started. `stopped` follows a drain; the process then waits for SIGTERM. */
+  readonly state: "starting" | "running" | "stopped" | "failed";
+  /** Of this worker's tasks alone. */
+  readonly components: readonly ComponentStats[];
+  /** Tuples emitted, and deliveries made, on each stream of each task. */
+  readonly streams: readonly (readonly [task: number, stream: string, emitted: number, transferred: number])[];
+  /** The latest records of level `error`, oldest first. */
+  readonly errors: readonly TaskFault[];
+}
+
+/** Makes the folder if need be. It is private, since the orders hold the cluster's secret. */
+export function writeOrders(folder: string, orders: Orders): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  replace(join(folder, ORDERS_FILE), orders);
+}
+
+export function readOrders(folder: string): Orders | undefined {
+  return read(join(folder, ORDERS_FILE));
+}
+
+export function writeBeat(folder: string, beat: Beat): void {
+  replace(join(folder, BEAT_FILE), beat);
+}
+
+/** It may be that of an earlier process: check its pid. */
+export function readBeat(folder: string): Beat | undefined {
+  return read(join(folder, BEAT_FILE));
+}
+
+function replace(file: string, content: object): void {
+  writeFileSync(`${file}.part`, JSON.stringify({ version: VERSION, ...content }), { mode: 0o600 });
+  renameSync(`${file}.part`, file);
+}
+
+/** Undefined for a file that is absent, that a power cut has left empty, or of another version. */
+function read<T>(file: string): T | undefined {
+  try {
+    const { version, ...content } = JSON.parse(readFileSync(file, "utf8"));
+    return version === VERSION ? content : undefined;
+  } catch {
+    return undefined;
+  }
+}
