@@ -2,7 +2,7 @@
 import { type Command, Option } from "commander";
 import { LOG_LEVELS } from "../engine/log.ts";
 import { LOG_FORMATS } from "../observe/log-format.ts";
-import { parseConfigEntry, parseFolder, parseOutputFolder, parseSeconds } from "./arguments.ts";
+import { parseConfigEntry, parseCount, parseFolder, parseOutputFolder, parseSeconds } from "./arguments.ts";
 import type { Output } from "./output.ts";
 
 /** Adds a command to the program. Its action ends by giving `finish` the exit status. */
@@ -38,6 +38,7 @@ export function withLoadOptions(declared: Command): Command {
 export function withRunOptions(declared: Command): Command {
   return declared
     .addOption(resources())
+    .option("--workers <n>", "spread the tasks over this many processes (default: topology.workers, or 1)", parseCount)
     .option("--duration <secs>", "drain and end after this long", parseSeconds)
     .option(
       "--exit-when-idle <secs>",

@@ -21,6 +21,7 @@ export interface LoadFlags {
   /** For a topology that is to run elsewhere, and so must not take in this machine's `storm.yaml`. */
   readonly travels?: boolean;
   readonly strict?: boolean;
+  readonly workers?: number;
   readonly useAdapters?: boolean;
 }
 
@@ -34,6 +35,7 @@ export async function loadAndReport(
   const { filter, envFilter, environment, topology: flux, inJar, mainClass, strict, useAdapters } = flags;
   const config = {
     ...flags.conf,
+    ...(flags.workers !== undefined && { "topology.workers": flags.workers }),
     ...(strict && { "shamal.strict": true }),
     ...(useAdapters && { "shamal.use.adapters": true }),
   };

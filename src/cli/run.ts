@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { describeError } from "../engine/errors.ts";
 import { runBlueprint } from "../local/run-blueprint.ts";
 import { noticeOfJvmKeys } from "../storm/jvm-keys.ts";
@@ -6,6 +5,7 @@ import type { Blueprint } from "../topology/blueprint.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { suggest } from "../topology/suggest.ts";
 import { EXIT } from "./exit-status.ts";
+import { boundHeapGrowth } from "./heap.ts";
 import { type LoadFlags, loadAndReport } from "./load.ts";
 import type { Output } from "./output.ts";
 import { liveTables, progressLines } from "./progress.ts";
@@ -30,8 +30,7 @@ export async function runCommand(
   output: Output,
   review = (_: Blueprint) => true,
 ): Promise<number> {
-  // Tuples in flight live just long enough to grow old, and by default V8 lets those fill four times the live heap.
-  setFlagsFromString("--heap-growing-percent=50");
+  boundHeapGrowth();
   const log = output.openLog(flags.logLevel);
   const failure = uncaughtErrors();
   const loaded = await loadAndReport(file, flags, failure, output);
@@ -48,7 +47,9 @@ export async function runCommand(
   const showsProgress = output.terminal.isInteractive && !flags.debug;
   const summary = await runBlueprint(blueprint, {
     resources: flags.resources ?? loaded.defaultResources,
+    code: loaded.origin,
     log,
+    logLevel: flags.logLevel,
     durationSecs: flags.duration,
     exitWhenIdleSecs: flags.exitWhenIdle,
     inactive: flags.inactive,

@@ -7,9 +7,11 @@ import { BoltTask } from "./bolt-task.ts";
 import type { Clock } from "./clock.ts";
 import type { Graph } from "./graph.ts";
 import type { HostedCode } from "./hosting.ts";
+import type { Receiver } from "./inbox.ts";
 import type { LogSink } from "./log.ts";
 import type { Observer } from "./observer.ts";
 import { Outlet, Outlets } from "./outlet.ts";
+import type { Peers } from "./peers.ts";
 import type { Random } from "./random.ts";
 import { Scheduler } from "./scheduler.ts";
 import { SpoutTask } from "./spout-task.ts";
@@ -28,12 +30,15 @@ export interface EngineOptions {
   readonly timeline: Clock;
   readonly random: Random;
   readonly log: LogSink;
+  /** Absent when every task runs here. */
+  readonly peers?: Peers | undefined;
   readonly observe?: ((component: ComponentSpec) => Observer) | undefined;
 }
 
-/** Makes every task and connects their streams. The result is in graph order. */
+/** Makes this worker's tasks and connects their streams. The result is in graph order. */
 export function assemble(options: EngineOptions, graph: Graph, abort: (error: Error) => void): Map<string, Task[]> {
-  const { spec, resources, clock, timeline, random } = options;
+  const { spec, resources, clock, timeline, random, peers } = options;
+  const isLocal = (taskId: number) => peers?.isLocal(taskId) ?? true;
   const scheduler = new Scheduler(clock, timeline);
   const layout = layOutTasks(spec);
   const now = () => timeline.now();
@@ -51,7 +56,8 @@ export function assemble(options: EngineOptions, graph: Graph, abort: (error: Er
     const settings = settingsOf(exactConfig);
     const shared = { componentId, config: plainConfig(exactConfig), settings, resources, clock, now, tasksOf };
     const code = options.code.get(componentId) as HostedCode;
-    return tasksOf(componentId).map((taskId, taskIndex, { length: taskCount }) => {
+    return tasksOf(componentId).flatMap((taskId, taskIndex, { length: taskCount }) => {
+      if (!isLocal(taskId)) return [];
       const origins = streams.map(({ id, fields }) => ({ component: componentId, stream: id, task: taskId, fields }));
       const outlets = new Outlets(origins.map((origin) => new Outlet(origin, settings["shamal.value.max.depth"])));
       const log = new TaskLog(options.log, clock, componentId, taskId);
@@ -61,18 +67,33 @@ export function assemble(options: EngineOptions, graph: Graph, abort: (error: Er
     });
   }
 
-  function connect(subscriber: string, { from, stream, grouping }: InputSpec): void {
-    const closesCycle = graph.closesCycle(from, subscriber);
-    const targets = (tasks.get(subscriber) as BoltTask[]).map(({ inbox }) => ({ receiver: inbox, closesCycle }));
+  function connect(subscriber: ComponentSpec, { from, stream, grouping }: InputSpec): void {
+    const senders = tasks.get(from) ?? [];
+    if (senders.length === 0) return;
+    const closesCycle = graph.closesCycle(from, subscriber.id);
+    const all = tasksOf(subscriber.id);
+    const taskIds = grouping.type === "local-or-shuffle" && all.some(isLocal) ? all.filter(isLocal) : all;
+    const settings = settingsOf(configOf(spec, subscriber));
+    const targets = taskIds.map((taskId) => {
+      const receiver = receivers.get(taskId) ?? (peers as Peers).receiverFor(taskId, settings, scheduler);
+      receivers.set(taskId, receiver);
+      return { receiver, closesCycle };
+    });
     const custom = grouping.type === "custom" ? options.groupings.get(grouping.name) : undefined;
-    for (const sender of tasks.get(from) ?? []) {
-      sender.outlets.get(stream).subscribe({ subscriber, grouping, custom, targets }, random);
+    const steers = !settings["topology.disable.loadaware.messaging"];
+    for (const sender of senders) {
+      sender.outlets.get(stream).subscribe({ subscriber: subscriber.id, grouping, custom, steers, targets }, random);
       // Back pressure round a cycle would be a deadlock.
       if (!closesCycle) for (const { receiver } of targets) sender.feed(receiver);
     }
   }
 
   const tasks = new Map(graph.order.map((component) => [component.id, createTasks(component)]));
-  for (const { id, inputs } of spec.components) for (const input of inputs) connect(id, input);
+  const bolts = [...tasks.values()].flat().filter((task) => task instanceof BoltTask);
+  const inboxes = new Map(bolts.map(({ id, inbox }) => [id, inbox]));
+  const receivers = new Map<number, Receiver>(inboxes);
+  for (const component of spec.components) for (const input of component.inputs) connect(component, input);
+  const isLoading = () => bolts.some(({ state, proven }) => state === "starting" || (state === "waiting" && !proven));
+  peers?.attach({ scheduler, inboxes, isLoading });
   return tasks;
 }

@@ -101,6 +101,7 @@ export class BoltCollector implements HostBoltOutput {
       if (this.held === undefined) task.deliver(target, tuple);
       else this.held.push([target, tuple]);
     }
+    outlet.count(targets.length);
     task.counters.emitted++;
     task.observer?.emitted(outlet.origin, values, taskIds);
     return taskIds;

@@ -1,154 +1,169 @@
-import type { ComponentSpec } from "../topology/spec.ts";
+import type { TopologySpec } from "../topology/spec.ts";
 import { assemble, type EngineOptions } from "./assemble.ts";
 import { BoltTask } from "./bolt-task.ts";
-import { type Clock, every, sleep } from "./clock.ts";
-import { Drain } from "./drain.ts";
+import { type Cancel, every } from "./clock.ts";
+import { Conductor, type RunLimits } from "./conductor.ts";
+import { type Directive, STAGES, type Stage, type Survey } from "./directive.ts";
+import { Ending } from "./ending.ts";
 import { plural } from "./errors.ts";
 import { Graph } from "./graph.ts";
+import { Lingering } from "./lingering.ts";
 import { SpoutTask } from "./spout-task.ts";
-import type { ComponentStats, RunStats, RunSummary } from "./summary.ts";
-import type { Counters, Task } from "./task.ts";
+import { type ComponentStats, mergeStats, type RunStats, type RunSummary } from "./summary.ts";
+import type { Task } from "./task.ts";
 import { Timeouts } from "./timeouts.ts";
 
-const START_POLL_MS = 2;
 const SWEEP_MS = 50;
+const LONG_CALL = "the spouts have finished, and the run waits for an async call of this task to end";
 
-export interface RunLimits {
-  /** Counted from when every task has started. */
-  readonly durationSecs?: number | undefined;
-  readonly exitWhenIdleSecs?: number | undefined;
-  /** Starts every task, and activates no spout. */
-  readonly inactive?: boolean | undefined;
-}
-
-/** Runs a topology's tasks from start to end. */
-export class Engine {
-  readonly #clock: Clock;
-  readonly #timeline: Clock;
+/** One worker's tasks. It runs them by itself, or follows a conductor that has other workers too. */
+export class Engine extends Ending {
+  readonly #options: EngineOptions;
+  readonly #spec: TopologySpec;
   readonly #graph: Graph;
-  readonly #components: readonly ComponentSpec[];
-  readonly #tasks: ReadonlyMap<string, readonly Task[]>;
+  /** In graph order. */
+  readonly #tasksById: ReadonlyMap<string, readonly Task[]>;
   readonly #spouts: readonly SpoutTask[];
   readonly #bolts: readonly BoltTask[];
+  readonly #tasks: readonly Task[];
   readonly #startedMs: number;
-  readonly #stop = new AbortController();
-  /** Aborted once the run has been asked to end. */
-  readonly stopping: AbortSignal = this.#stop.signal;
-  #error: Error | undefined;
+  readonly #lingering = new Lingering();
+  #stage: Stage | undefined;
+  #closedCount = 0;
+  #closing = Promise.resolve();
+  #cancelSweeps: Cancel | undefined;
 
   constructor(options: EngineOptions) {
-    this.#clock = options.clock;
-    this.#timeline = options.timeline;
+    super();
+    this.#options = options;
+    this.#spec = options.spec;
     this.#startedMs = options.clock.now();
     this.#graph = new Graph(options.spec);
-    this.#components = options.spec.components;
-    this.#tasks = assemble(options, this.#graph, (error) => this.abort(error));
-    const all = [...this.#tasks.values()].flat();
+    this.#tasksById = assemble(options, this.#graph, (error) => this.abort(error));
+    const all = [...this.#tasksById.values()].flat();
     this.#spouts = all.filter((task) => task instanceof SpoutTask);
     this.#bolts = all.filter((task) => task instanceof BoltTask);
-  }
-
-  /** Stops the spouts, and ends the run once what they emitted is processed. */
-  drain(): void {
-    this.#stop.abort();
-  }
-
-  /** Ends the run without draining. The first error stands. */
-  abort(error: Error): void {
-    this.#error ??= error;
-    this.#stop.abort();
+    this.#tasks = [...this.#spouts, ...this.#bolts];
   }
 
   async run(limits: RunLimits = {}): Promise<RunSummary> {
-    const tasks = [...this.#spouts, ...this.#bolts];
-    const timeline = this.#timeline;
-    const timeouts = this.#spouts.map((spout) => new Timeouts(spout, this.#downstreamOf(spout), timeline.now()));
-    const cancelSweeps = every(timeline, SWEEP_MS, () => {
-      for (const each of timeouts) each.sweep(timeline.now());
-    });
-    const drain = new Drain([...this.#tasks.values()], this.#clock, () => this.#error !== undefined);
+    await this.conductor().run(limits);
+    return this.summary();
+  }
 
-    if (!this.stopping.aborted) for (const task of tasks) void task.start();
-    // Spouts wait for every bolt, so that none reads input that a bolt which cannot start would lose.
-    await this.#waitUntil(START_POLL_MS, () => tasks.every((task) => task.state === "running"));
-    if (!this.stopping.aborted) {
-      for (const bolt of this.#bolts) bolt.startTicks(timeline);
-      const active = limits.inactive ? [] : this.#spouts;
-      for (const spout of active) spout.activate();
-      await this.#waitUntil(START_POLL_MS, () => active.every((spout) => spout.proven || spout.finished));
-      const limitReached = this.#watchLimits(limits);
-      await this.#waitUntil(SWEEP_MS, () => this.#spouts.every((spout) => spout.finished) || limitReached());
-      await drain.runOut(() => this.stopping.aborted || limitReached());
-    }
-    await drain.stop();
-    cancelSweeps();
-    return this.#summary();
+  /** One that has this engine alone. */
+  conductor(): Conductor {
+    return new Conductor(this.#spec, (directive) => this.follow(directive), this.#options.clock, this);
+  }
+
+  async follow({ stage, inactive, closed = 0, overdue }: Directive): Promise<Survey> {
+    if (!this.#hasReached(stage)) this.#enter(stage);
+    if (stage === "running" && this.#stage === "running") for (const spout of this.#spouts) spout.activate(!inactive);
+    if (overdue) for (const { awaiting, log } of this.#tasks) if (awaiting) log.warnOnce("long call", LONG_CALL);
+    if (closed > 0) await this.#close(closed);
+    return this.#survey(stage !== "starting" && stage !== "running");
   }
 
   /** Every task has started, and has worked through all that it has been given. */
   get atRest(): boolean {
-    const serving = this.#spouts.every((spout) => spout.serving || spout.finished);
-    return serving && [...this.#spouts, ...this.#bolts].every((task) => task.idle);
+    return this.#spouts.every((spout) => spout.serving || spout.finished) && this.#tasks.every((task) => task.idle);
+  }
+
+  get isClosed(): boolean {
+    return this.#closedCount === this.#tasksById.size && this.#tasks.every((task) => task.state === "stopped");
   }
 
   stats(): RunStats {
-    const components = this.#components.map((component) => this.#statsOf(component));
-    return { elapsedSecs: (this.#clock.now() - this.#startedMs) / 1000, components };
+    const components = mergeStats(this.#spec, this.#tasks.map(statsOf));
+    return { elapsedSecs: (this.#options.clock.now() - this.#startedMs) / 1000, components };
   }
 
-  async #waitUntil(pollMs: number, condition: () => boolean): Promise<void> {
-    for (let waitedMs = 0; !this.stopping.aborted && !condition(); waitedMs += pollMs) {
-      await sleep(this.#clock, waitedMs < 1000 ? pollMs : SWEEP_MS);
-    }
+  /** The emits and the deliveries on each stream of each task. */
+  streamCounts(): [task: number, stream: string, emitted: number, transferred: number][] {
+    return this.#tasks.flatMap(({ id, outlets }) =>
+      outlets.all.map(({ origin, emitted, transferred }): [number, string, number, number] => [
+        id,
+        origin.stream,
+        emitted,
+        transferred,
+      ]),
+    );
   }
 
-  #watchLimits({ durationSecs = Number.POSITIVE_INFINITY, exitWhenIdleSecs }: RunLimits): () => boolean {
-    const endMs = this.#clock.now() + durationSecs * 1000;
-    let busyMs = this.#clock.now();
-    let emitted = 0;
-    return () => {
-      const now = this.#clock.now();
-      const before = emitted;
-      emitted = this.#spouts.reduce((sum, spout) => sum + spout.counters.emitted, 0);
-      const waiting = this.#spouts.some((spout) => spout.ledger.pending > 0 || !(spout.serving || spout.finished));
-      if (waiting || emitted !== before) busyMs = now;
-      const idleEnough = exitWhenIdleSecs !== undefined && busyMs < now && now - busyMs >= exitWhenIdleSecs * 1000;
-      // An idle topology may still have untracked work queued, which the drain waits for.
-      if (now >= endMs || idleEnough) this.drain();
-      return this.stopping.aborted;
-    };
-  }
-
-  #downstreamOf(spout: SpoutTask): Task[] {
-    return this.#graph.reachableFrom(spout.component).flatMap(({ id }) => this.#tasks.get(id) ?? []);
-  }
-
-  #statsOf({ id, role }: ComponentSpec): ComponentStats {
-    const tasks = this.#tasks.get(id) ?? [];
-    const sum = (read: (task: Task) => number) => tasks.reduce((total, task) => total + read(task), 0);
-    const count = (key: keyof Counters) => sum((task) => task.counters[key]);
-    const latencies = tasks.flatMap((task) => task.latency.averageMs ?? []);
-    return {
-      id,
-      role,
-      tasks: tasks.length,
-      emitted: count("emitted"),
-      executed: count("executed"),
-      acked: count("acked"),
-      failed: count("failed"),
-      pending: sum((task) => task.backlog),
-      restarts: count("restarts"),
-      ...(latencies.length > 0 && { latencyMs: latencies.reduce((total, ms) => total + ms) / latencies.length }),
-    };
-  }
-
-  #summary(): RunSummary {
-    const losses = [...this.#spouts, ...this.#bolts].flatMap((task) =>
+  summary(): RunSummary {
+    const own = this.#tasks.flatMap((task) =>
       [...task.losses()]
         .filter(([count]) => count > 0)
         .map(([count, noun, what]) => `${task.name}: ${plural(count, noun)} ${what}`),
     );
-    const error = this.#error;
+    const losses = [...own, ...(this.#options.peers?.losses() ?? [])];
+    const { error } = this;
     return { ...this.stats(), clean: !error && losses.length === 0, losses, ...(error && { error }) };
   }
+
+  #hasReached(stage: Stage): boolean {
+    return this.#stage !== undefined && STAGES.indexOf(this.#stage) >= STAGES.indexOf(stage);
+  }
+
+  /** A worker that joins a run under way passes through the stages that it has missed. */
+  #enter(stage: Stage): void {
+    const [wasStarted, wasRunning] = [this.#hasReached("starting"), this.#hasReached("running")];
+    this.#stage = stage;
+    if (this.#hasReached("retiring")) {
+      for (const spout of this.#spouts) spout.retire();
+      if (stage === "cut-off") for (const task of this.#tasks) task.cutOff();
+      return;
+    }
+    if (!wasStarted) this.#start();
+    if (!wasRunning && stage !== "starting") for (const bolt of this.#bolts) bolt.startTicks(this.#options.timeline);
+  }
+
+  #start(): void {
+    const { timeline, peers } = this.#options;
+    const timeouts = this.#spouts.map((spout) => new Timeouts(spout, this.#downstreamOf(spout), peers, timeline.now()));
+    this.#cancelSweeps = every(timeline, SWEEP_MS, () => {
+      for (const each of timeouts) each.sweep(timeline.now());
+    });
+    for (const task of this.#tasks) void task.start();
+  }
+
+  #close(count: number): Promise<void> {
+    for (const tasks of [...this.#tasksById.values()].slice(this.#closedCount, count)) {
+      const isLast = ++this.#closedCount === this.#tasksById.size;
+      this.#closing = this.#closing.then(async () => {
+        await Promise.all(tasks.map((task) => task.stop()));
+        if (isLast) this.#cancelSweeps?.();
+      });
+    }
+    return this.#closing;
+  }
+
+  #survey(isDraining: boolean): Survey {
+    const { clock, peers } = this.#options;
+    const [tasks, spouts] = [this.#tasks, this.#spouts];
+    const open = spouts.filter((spout) => spout.ledger.pending > 0);
+    const moves = tasks.reduce((sum, { counters }) => sum + counters.executed + counters.acked + counters.failed, 0);
+    return {
+      started: tasks.every((task) => task.state === "running"),
+      proven: spouts.every((spout) => spout.proven || spout.finished),
+      finished: spouts.every((spout) => spout.finished),
+      resting: open.length === 0 && spouts.every((spout) => spout.serving || spout.finished),
+      settled: open.length === 0,
+      boundedSettled: open.every(({ settings }) => !settings["topology.enable.message.timeouts"]),
+      idle: isDraining && (peers?.idle ?? true) && tasks.every((task) => task.idle),
+      lingering: this.#stage === "retiring" && this.#lingering.anyOf(tasks, clock.now()),
+      loading: isDraining && tasks.some((task) => task.state === "starting" && !task.idle),
+      awaiting: tasks.some((task) => task.awaiting),
+      emitted: spouts.reduce((sum, spout) => sum + spout.counters.emitted, 0),
+      progress: moves + (peers?.progress ?? 0),
+    };
+  }
+
+  #downstreamOf(spout: SpoutTask): Task[] {
+    return this.#graph.reachableFrom(spout.component).flatMap(({ id }) => this.#tasksById.get(id) ?? []);
+  }
+}
+
+function statsOf({ component: { id, role }, counters, backlog, latency }: Task): ComponentStats {
+  return { id, role, tasks: 1, ...counters, pending: backlog, latencyMs: latency.averageMs };
 }

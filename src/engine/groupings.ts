@@ -28,6 +28,8 @@ export interface Subscription {
   readonly subscriber: string;
   readonly grouping: GroupingSpec;
   readonly custom: CustomGrouping | undefined;
+  /** Whether a shuffle passes over a task whose queue is full. */
+  readonly steers: boolean;
   /** In ascending order of task id. */
   readonly targets: readonly Target[];
 }
@@ -43,13 +45,8 @@ export function chooserFor(subscription: Subscription, origin: Origin, random: R
     case "direct":
       return undefined;
     case "shuffle":
-    case "local-or-shuffle": {
-      let turn = random.below(count);
-      return () => {
-        turn = turn + 1 === count ? 0 : turn + 1;
-        return pick(turn);
-      };
-    }
+    case "local-or-shuffle":
+      return shuffler(singles, subscription.steers && count > 1, random.below(count));
     case "none":
       return () => pick(random.below(count));
     case "global":
@@ -67,6 +64,28 @@ export function chooserFor(subscription: Subscription, origin: Origin, random: R
     case "custom":
       return customChooser(subscription, origin, singles);
   }
+}
+
+/** Takes the tasks in turn, so that equals get equal shares. */
+function shuffler(singles: readonly Choice[], steers: boolean, firstTurn: number): Chooser {
+  const receivers = singles.map(({ targets }) => (targets[0] as Target).receiver);
+  let turn = firstTurn;
+  return () => {
+    turn = turn + 1 === singles.length ? 0 : turn + 1;
+    if (steers && (receivers[turn] as Receiver).room <= 1) turn = roundFull(receivers, turn);
+    return singles[turn] as Choice;
+  };
+}
+
+/** A tuple that fills a queue stops its sender. So it goes to a task that is half idle or much quicker, if there is one. */
+function roundFull(receivers: readonly Receiver[], full: number): number {
+  const { limit: fullLimit } = receivers[full] as Receiver;
+  for (let step = 1; step < receivers.length; step++) {
+    const index = (full + step) % receivers.length;
+    const { room, limit } = receivers[index] as Receiver;
+    if (2 * room > limit || limit > 2 * fullLimit) return index;
+  }
+  return full;
 }
 
 function lessUsedOfTwo(hash: number, sent: Float64Array): number {

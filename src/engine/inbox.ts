@@ -12,6 +12,8 @@ export interface Sender {
 /** Where tuples for one task go. */
 export interface Receiver {
   readonly taskId: number;
+  /** The length at which it is full, which follows its consumer's pace. */
+  readonly limit: number;
   /** Tuples that it would take before it is full. */
   readonly room: number;
   /** Past its configured size, not only past what its consumer's pace calls for. */
@@ -55,6 +57,10 @@ export class Inbox implements Receiver {
     return this.#tuples.peek() as EngineTuple;
   }
 
+  get limit(): number {
+    return this.#pace.limit;
+  }
+
   get room(): number {
     return this.#pace.limit - this.size;
   }
@@ -68,7 +74,12 @@ export class Inbox implements Receiver {
   }
 
   addSender(sender: Sender): void {
+    if (this.#full && !this.#senders.has(sender)) sender.block();
     this.#senders.add(sender);
+  }
+
+  removeSender(sender: Sender): void {
+    this.#senders.delete(sender);
   }
 
   push(tuple: EngineTuple): void {

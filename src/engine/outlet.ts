@@ -15,6 +15,9 @@ export class Outlet {
   readonly origin: Origin;
   /** The weight of the values that `admit` last returned. */
   admittedBytes = 0;
+  emitted = 0;
+  /** One for each receiver of each emit. */
+  transferred = 0;
   readonly #maxDepth: number;
   readonly #choosers: Chooser[] = [];
   readonly #directChoices = new Map<number, Choice>();
@@ -28,6 +31,11 @@ export class Outlet {
     const chooser = chooserFor(subscription, this.origin, random);
     if (chooser) this.#choosers.push(chooser);
     else for (const target of subscription.targets) this.#directChoices.set(target.receiver.taskId, choiceOf([target]));
+  }
+
+  count(receivers: number): void {
+    this.emitted++;
+    this.transferred += receivers;
   }
 
   /** What a native component emitted, as an array of our own: the caller is free to reuse theirs. */
@@ -110,10 +118,12 @@ export class Outlet {
 
 /** All the streams of one task. */
 export class Outlets {
+  readonly all: readonly Outlet[];
   readonly #byStream: ReadonlyMap<string, Outlet>;
   readonly #default: Outlet | undefined;
 
   constructor(outlets: readonly Outlet[]) {
+    this.all = outlets;
     this.#byStream = new Map(outlets.map((outlet) => [outlet.origin.stream, outlet]));
     this.#default = this.#byStream.get(DEFAULT_STREAM);
   }

@@ -74,12 +74,16 @@ export class SpoutTask extends Task<HostedSpout> {
     return !this.finished && this.#wanted !== "retired";
   }
 
-  activate(): void {
-    this.#wanted = "active";
+  activate(active: boolean): void {
+    const wanted = active ? "active" : "held";
+    if (wanted === this.#wanted) return;
+    this.#wanted = wanted;
+    this.#endPause();
     this.wake();
   }
 
-  deactivate(): void {
+  /** Deactivates it for good: after this, a crash brings no restart. */
+  retire(): void {
     this.#wanted = "retired";
     this.#endPause();
     this.wake();
@@ -116,6 +120,7 @@ export class SpoutTask extends Task<HostedSpout> {
       receiver.push(tuple);
     }
     if (tree && (targets.length === 0 || !this.#tracking)) tree.settle("acked");
+    outlet.count(targets.length);
     this.counters.emitted++;
     this.#restartsAtLastEmit = this.counters.restarts;
     this.#idleSinceMs = undefined;

@@ -1,3 +1,5 @@
+import type { TopologySpec } from "../topology/spec.ts";
+
 /** What one component's tasks have done. Ticks are not counted. */
 export interface ComponentStats {
   readonly id: string;
@@ -28,4 +30,19 @@ export interface RunSummary extends RunStats {
   readonly losses: readonly string[];
   /** What stopped the run, if an error did. Its message is complete, and meant for the user. */
   readonly error?: Error;
+}
+
+/** One entry for each component, from those of several workers. */
+export function mergeStats({ components }: TopologySpec, parts: readonly ComponentStats[]): ComponentStats[] {
+  return components.map(({ id, role }) => {
+    const own = parts.filter((part) => part.id === id);
+    const sum = (key: Exclude<keyof ComponentStats, "id" | "role">) =>
+      own.reduce((total, part) => total + (part[key] ?? 0), 0);
+    const timed = own.filter(({ latencyMs }) => latencyMs !== undefined).length;
+    return {
+      ...{ id, role, tasks: sum("tasks"), emitted: sum("emitted"), executed: sum("executed"), acked: sum("acked") },
+      ...{ failed: sum("failed"), pending: sum("pending"), restarts: sum("restarts") },
+      ...(timed > 0 && { latencyMs: sum("latencyMs") / timed }),
+    };
+  });
 }

@@ -1,5 +1,6 @@
 import { BoltTask } from "./bolt-task.ts";
 import { plural } from "./errors.ts";
+import type { Peers } from "./peers.ts";
 import type { SpoutTask } from "./spout-task.ts";
 import type { Task } from "./task.ts";
 
@@ -9,13 +10,15 @@ const WARNING_INTERVAL_MS = 10_000;
 export class Timeouts {
   readonly #spout: SpoutTask;
   readonly #downstream: readonly BoltTask[];
+  readonly #peers: Peers | undefined;
   readonly #debugged: boolean;
   #sweptMs: number;
   #nextWarningMs = 0;
   #unreported = 0;
 
-  constructor(spout: SpoutTask, downstream: readonly Task[], now: number) {
+  constructor(spout: SpoutTask, downstream: readonly Task[], peers: Peers | undefined, now: number) {
     this.#spout = spout;
+    this.#peers = peers;
     this.#downstream = downstream.filter((task) => task instanceof BoltTask);
     this.#debugged = [spout, ...downstream].some((task) => task.settings["shamal.debug"]);
     this.#sweptMs = now;
@@ -24,7 +27,8 @@ export class Timeouts {
   sweep(now: number): void {
     const { ledger, settings, log } = this.#spout;
     // A bolt that is loading after a restart is not late.
-    if (this.#downstream.some((task) => task.state === "starting")) ledger.excuse(now - this.#sweptMs);
+    if (this.#peers?.loading || this.#downstream.some((task) => task.state === "starting"))
+      ledger.excuse(now - this.#sweptMs);
     this.#sweptMs = now;
     if (!settings["topology.enable.message.timeouts"] || this.#debugged) return;
     const secs = settings["topology.message.timeout.secs"];
@@ -41,7 +45,8 @@ export class Timeouts {
       .filter((task) => task.unsettled + task.inbox.size > 0)
       .sort((a, b) => b.unsettled - a.unsettled)
       .slice(0, 5)
-      .map((task) => `${task.name} has ${task.unsettled} without a verdict and ${task.inbox.size} queued`);
+      .map((task) => `${task.name} has ${task.unsettled} without a verdict and ${task.inbox.size} queued`)
+      .concat(this.#peers?.holdUps().slice(0, 5) ?? []);
     return holders.length === 0 ? "" : `: ${holders.join("; ")}`;
   }
 }

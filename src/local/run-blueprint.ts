@@ -1,16 +1,27 @@
 import { resolve } from "node:path";
 import { every } from "../engine/clock.ts";
-import type { RunLimits } from "../engine/engine.ts";
-import { describeError, TaskError } from "../engine/errors.ts";
+import type { RunLimits } from "../engine/conductor.ts";
+import type { Ending } from "../engine/ending.ts";
 import type { RunStats, RunSummary } from "../engine/summary.ts";
 import type { ShellHostOptions } from "../multilang/shell-host.ts";
+import { divide, executorsOf } from "../placement/divide.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
+import type { LogLevel } from "../topology/component.ts";
+import { configOf, settingsOf } from "../topology/settings.ts";
+import type { Orders } from "../worker/orders.ts";
+import { uncaught, whenAborted } from "../worker/signals.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { Worker } from "../worker/worker.ts";
 
 const PROGRESS_MS = 500;
 
-export interface BlueprintRunOptions extends RunLimits, ShellHostOptions {
+export interface BlueprintRunOptions
+  extends RunLimits,
+    Pick<ShellHostOptions, "resources" | "log" | "record" | "watch"> {
+  /** How other processes can load the native code. Without it, the topology runs in this one. */
+  readonly code?: Orders["code"];
+  /** Spares other processes from sending records that `log` would drop. */
+  readonly logLevel?: LogLevel | undefined;
   /** Aborting it drains the topology and ends the run. */
   readonly signal?: AbortSignal | undefined;
   /** Aborting it ends the run at once, with its reason as the error. */
@@ -18,25 +29,41 @@ export interface BlueprintRunOptions extends RunLimits, ShellHostOptions {
   readonly onProgress?: ((stats: RunStats) => void) | undefined;
 }
 
-/** Runs a validated topology in this process. An error in the user's code is part of the summary. */
+export interface LocalRun {
+  readonly ending: Ending;
+  run(): Promise<RunSummary>;
+  stats(): RunStats;
+}
+
+/** Runs a validated topology on this machine. An error in the user's code is part of the summary. */
 export async function runBlueprint(blueprint: Blueprint, options: BlueprintRunOptions): Promise<RunSummary> {
-  const { signal, failure, onProgress, log, record, watch } = options;
-  const worker = new Worker(blueprint, { resources: resolve(options.resources), log, record, watch });
-  const { engine } = worker;
+  const { signal, failure, onProgress } = options;
+  const local = (await inWorkers(blueprint, options)) ?? inThisProcess(blueprint, options);
+  const { ending } = local;
   const undo = [
-    whenAborted(signal, () => engine.drain()),
-    whenAborted(failure, () => engine.abort(new TaskError(describeError(failure?.reason), { cause: failure?.reason }))),
-    onProgress && every(systemClock, PROGRESS_MS, () => onProgress(engine.stats())),
+    whenAborted(signal, () => ending.drain()),
+    whenAborted(failure, () => ending.abort(uncaught(failure as AbortSignal))),
+    onProgress && every(systemClock, PROGRESS_MS, () => onProgress(local.stats())),
   ];
   try {
-    return await worker.run(options);
+    return await local.run();
   } finally {
     for (const step of undo) step?.();
   }
 }
 
-function whenAborted(signal: AbortSignal | undefined, callback: () => void): () => void {
-  if (signal?.aborted) callback();
-  signal?.addEventListener("abort", callback);
-  return () => signal?.removeEventListener("abort", callback);
+function inThisProcess(blueprint: Blueprint, options: BlueprintRunOptions): LocalRun {
+  const { log, record, watch } = options;
+  const worker = new Worker(blueprint, { resources: resolve(options.resources), log, record, watch });
+  return { ending: worker.engine, run: () => worker.run(options), stats: () => worker.engine.stats() };
+}
+
+async function inWorkers({ spec }: Blueprint, options: BlueprintRunOptions): Promise<LocalRun | undefined> {
+  const shares = divide(executorsOf(spec), settingsOf(configOf(spec))["topology.workers"]);
+  if (shares.length === 1) return undefined;
+  const isDebugged = spec.components.some((component) => settingsOf(configOf(spec, component))["shamal.debug"]);
+  if (options.code && !isDebugged) return new (await import("./run-workers.ts")).WorkersRun(spec, shares, options);
+  const reason = isDebugged ? "a debugger needs this terminal" : "other processes can only load it from a file";
+  options.log({ level: "warn", message: `topology.workers has no effect, and it all runs in this process: ${reason}` });
+  return undefined;
 }

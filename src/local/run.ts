@@ -35,15 +35,15 @@ export class RunError extends Error {
 }
 
 /**
- * Runs a topology in this process, until its spouts have finished or an option ends it.
+ * Runs a topology on this machine, until its spouts have finished or an option ends it.
  * Rejects with an `InvalidTopologyError` before anything starts, or with a `RunError`.
  */
 export async function run(source: TopologySource, options: RunOptions = {}): Promise<RunSummary> {
   const { config, log = createLogSink() } = options;
-  const { blueprint, warnings, defaultResources, release } = await loadTopology(source, { config });
+  const { blueprint, warnings, defaultResources, origin: code, release } = await loadTopology(source, { config });
   for (const warning of warnings) log({ level: "warn", message: formatProblem(warning) });
   const resources = options.resources ?? defaultResources;
-  const summary = await runBlueprint(blueprint, { ...options, log, resources }).finally(release);
+  const summary = await runBlueprint(blueprint, { ...options, log, resources, code }).finally(release);
   if (summary.error) throw new RunError(summary, summary.error);
   return summary;
 }

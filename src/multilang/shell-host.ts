@@ -31,6 +31,15 @@ export interface ShellHostOptions {
   readonly record?: string | undefined;
   /** Whether saving a child's code swaps it. */
   readonly watch?: boolean | undefined;
+  /** What children see as `storm.id`. */
+  readonly topologyId?: string | undefined;
+  /** Whether another process has run the builds, and given the advice that a run gives once. */
+  readonly isBuilt?: boolean | undefined;
+}
+
+/** In the shape of Storm's topology ids. */
+export function topologyIdOf({ name }: TopologySpec): string {
+  return `${name}-1-${Math.floor(Date.now() / 1000)}`;
 }
 
 type ShellComponent = ComponentSpec & { readonly shell: ShellSpec };
@@ -47,14 +56,13 @@ export class ShellHost {
   readonly #reloaders = new Map<ShellComponent, Reloader>();
   readonly #launches = new Map<ShellComponent, Launch>();
   readonly #lifetime = new AbortController();
-  /** In the shape of Storm's topology ids. */
   readonly #runId: string;
 
   constructor(spec: TopologySpec, clock: Clock, options: ShellHostOptions) {
     this.#spec = spec;
     this.#clock = clock;
     this.#options = options;
-    this.#runId = `${spec.name}-1-${Math.floor(Date.now() / 1000)}`;
+    this.#runId = options.topologyId ?? topologyIdOf(spec);
     this.#recorder = options.record === undefined ? undefined : new Recorder(options.record);
     this.#components = spec.components.filter(
       (component): component is ShellComponent => component.shell !== undefined,
@@ -70,7 +78,7 @@ export class ShellHost {
 
   /** Installs libraries, runs each distinct build, and starts watching. Rejects with a `TaskError`, unless aborted. */
   async prepare(signal: AbortSignal): Promise<void> {
-    sayWhichAdapters(this.#spec, this.#options);
+    if (!this.#options.isBuilt) sayWhichAdapters(this.#spec, this.#options);
     const built = new Set<string>();
     for (const component of this.#components) {
       if (signal.aborted) return;
@@ -94,7 +102,7 @@ export class ShellHost {
     Object.assign(options.launch.env, await provideLibraries(options, settings, this.#options.resources));
     const launch = this.#buildLaunch(component);
     const key = JSON.stringify([launch?.command, launch?.cwd, component.shell.env]);
-    if (!launch || built.has(key)) return;
+    if (!launch || built.has(key) || this.#options.isBuilt) return;
     built.add(key);
     await runBuild({ ...options, launch });
   }

@@ -87,7 +87,7 @@ export const SETTINGS = {
     "topology",
     whole(1),
     1,
-    "Counts towards the ackers' task ids. Every task runs in one process.",
+    "The processes that the tasks are spread over. `--workers` sets it.",
   ),
   "topology.max.spout.pending": setting(
     "component",
@@ -109,6 +109,12 @@ export const SETTINGS = {
     milliseconds,
     1,
     "The pause after a `next` that emitted nothing.",
+  ),
+  "topology.disable.loadaware.messaging": setting(
+    "topology",
+    flag,
+    false,
+    "When true, a shuffle takes tasks strictly in turn, and so goes at the pace of the slowest.",
   ),
   "topology.debug": setting("component", flag, false, "Logs every emit, ack and fail."),
   "topology.environment": setting("topology", textMap, null, "Environment variables for every child."),

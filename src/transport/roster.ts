@@ -12,3 +12,8 @@ export interface Roster {
   readonly run: string;
   readonly seats: readonly Seat[];
 }
+
+/** People count workers from 1. */
+export function workerName(seat: number): string {
+  return `worker ${seat + 1}`;
+}

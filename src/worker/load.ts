@@ -7,6 +7,8 @@ import type { Config } from "../topology/component.ts";
 import { evaluate } from "../topology/evaluate.ts";
 import { InvalidTopologyError, type Problem, refuse } from "../topology/problem.ts";
 import { validate, warningsOf } from "../topology/validate.ts";
+import { encodeJson } from "../values/json-encode.ts";
+import type { Orders } from "./orders.ts";
 import type { JarOptions } from "./read-jar.ts";
 import { JAR_EXTENSION, readSourceFile, type Written } from "./read-source.ts";
 
@@ -24,6 +26,8 @@ export interface Loaded extends Pick<Written, "blueprint" | "code" | "requiremen
   readonly warnings: Problem[];
   /** An absolute path. */
   readonly defaultResources: string;
+  /** How a worker process loads the same. Absent unless it came from a file. */
+  readonly origin?: Orders["code"];
   /** Removes what was unpacked. The end of the process does that too. */
   release(): void;
 }
@@ -34,10 +38,13 @@ export async function loadTopology(source: TopologySource, options: LoadOptions 
     const blueprint = await evaluate(source, options.config ?? {}, "the topology");
     return checked({ blueprint, resources: process.cwd() }, options);
   }
-  if (extname(source).toLowerCase() === JAR_EXTENSION || options.mainClass !== undefined)
-    return loadJar(source, options);
-  if (options.flux !== undefined) refuse("--topology chooses a file of a jar, and this is no jar.", { file: source });
-  return checked(await readSourceFile(source, options), options);
+  const isJar = extname(source).toLowerCase() === JAR_EXTENSION || options.mainClass !== undefined;
+  if (!isJar && options.flux !== undefined)
+    refuse("--topology chooses a file of a jar, and this is no jar.", { file: source });
+  const loaded = isJar ? await loadJar(source, options) : checked(await readSourceFile(source, options), options);
+  const { base: _, config = {}, ...rest } = options;
+  const where = loaded.code === "packaged" ? {} : { file: source, options: rest };
+  return { ...loaded, origin: { given: encodeJson(config), ...where } };
 }
 
 async function loadJar(file: string, options: LoadOptions): Promise<Loaded> {

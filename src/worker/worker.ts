@@ -1,5 +1,6 @@
 import type { EngineOptions } from "../engine/assemble.ts";
-import { Engine, type RunLimits } from "../engine/engine.ts";
+import type { RunLimits } from "../engine/conductor.ts";
+import { Engine } from "../engine/engine.ts";
 import type { HostedCode } from "../engine/hosting.ts";
 import { Random } from "../engine/random.ts";
 import type { RunSummary } from "../engine/summary.ts";
@@ -9,7 +10,7 @@ import { systemClock } from "./system-clock.ts";
 
 export interface WorkerOptions
   extends ShellHostOptions,
-    Partial<Pick<EngineOptions, "timeline" | "random" | "observe">> {
+    Partial<Pick<EngineOptions, "timeline" | "random" | "observe" | "peers">> {
   /** Stands between the engine and a component's code. */
   readonly intercept?: (componentId: string, code: HostedCode) => HostedCode;
 }
@@ -20,18 +21,33 @@ export class Worker {
   readonly #shells: ShellHost;
 
   constructor({ spec, natives, groupings }: Blueprint, options: WorkerOptions) {
-    const { resources, log, observe, timeline = systemClock, intercept = (_id, code) => code } = options;
+    const { resources, log, observe, peers, timeline = systemClock, intercept = (_id, code) => code } = options;
     const { random = new Random(crypto.getRandomValues(new Int32Array(3))) } = options;
     this.#shells = new ShellHost(spec, systemClock, options);
     const code = new Map([...natives, ...this.#shells.code].map(([id, each]) => [id, intercept(id, each)]));
-    this.engine = new Engine({ spec, code, groupings, resources, clock: systemClock, timeline, random, log, observe });
+    this.engine = new Engine({
+      spec,
+      code,
+      groupings,
+      resources,
+      clock: systemClock,
+      timeline,
+      random,
+      log,
+      observe,
+      peers,
+    });
   }
 
-  /** Builds what needs building, runs the engine to its end, and releases what the children shared. */
-  async run(limits?: RunLimits): Promise<RunSummary> {
+  run(limits?: RunLimits): Promise<RunSummary> {
+    return this.session(() => this.engine.run(limits));
+  }
+
+  /** Builds what needs building, lets `work` take the engine to its end, and releases what the children shared. */
+  async session<T>(work: () => Promise<T>): Promise<T> {
     try {
       await this.#shells.prepare(this.engine.stopping).catch((error) => this.engine.abort(error));
-      return await this.engine.run(limits);
+      return await work();
     } finally {
       await this.#shells.close();
     }

@@ -27,10 +27,8 @@ export function serveSpout(definition: Declared, code: HostedSpoutCode, host: Ho
     if (command === "ack" || command === "fail") {
       pending.get(String(id))?.settle(command === "ack" ? "acked" : "failed");
       pending.delete(String(id));
-    } else if (command === "deactivate") {
-      task.deactivate();
     } else {
-      task.activate();
+      task.activate(command !== "deactivate");
     }
     // Lets the task run, so that what the command causes is part of its turn.
     await new Promise<void>((resolve) => host.clock.defer(resolve));

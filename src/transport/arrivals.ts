@@ -1,0 +1,176 @@
+import type { Inbox, Sender } from "../engine/inbox.ts";
+import type { Root, Verdict } from "../engine/ledger.ts";
+import type { LocalTasks } from "../engine/peers.ts";
+import type { Random } from "../engine/random.ts";
+import { type Runnable, Slot } from "../engine/scheduler.ts";
+import { EngineTuple } from "../engine/tuple.ts";
+import { admit, weigh, weighScalars } from "../values/admit.ts";
+import type { Values } from "../values/value.ts";
+import type { Channel } from "./channel.ts";
+import type { Origins } from "./origins.ts";
+import { fromWire, type Wire } from "./wire-values.ts";
+
+const MAX_BATCH_SIZE = 2048;
+/** With the sender's window, this keeps about half a queue's worth on its way. */
+const BATCHES_PER_QUEUE = 8;
+/** The largest that a topology can allow. The sender has checked against its own setting. */
+const MAX_DEPTH = 1000;
+
+/** The trees that arrived at about one time. It ends when their spouts must have given them up. */
+interface Cohort {
+  readonly sinceMs: number;
+  isAwaited: boolean;
+}
+
+/** One connection from another worker: puts its tuples into tasks' queues, and returns verdicts and credit. */
+export class Arrivals implements Runnable {
+  readonly #channel: Channel;
+  readonly #local: LocalTasks;
+  readonly #origins: Origins;
+  readonly #random: Random;
+  readonly #slot = new Slot(this);
+  readonly #gates = new Map<number, Gate>();
+  readonly #cohorts: Cohort[];
+  #answers = noAnswers();
+  #tracked = 0;
+
+  constructor(channel: Channel, local: LocalTasks, origins: Origins, random: Random) {
+    this.#channel = channel;
+    this.#local = local;
+    this.#origins = origins;
+    this.#random = random;
+    this.#cohorts = [{ sinceMs: local.scheduler.now(), isAwaited: true }];
+  }
+
+  take(task: number, runs: readonly number[], wire: readonly Wire[]): void {
+    const gate = this.#gateTo(task);
+    const cohort = this.#cohorts.at(-1) as Cohort;
+    let at = 0;
+    for (let run = 0; run < runs.length; run += 4) {
+      const origin = this.#origins.at(runs[run] as number, runs[run + 1] as number);
+      const root = runs[run + 3] === 1 ? new Subtree(this, this.#tracked++, cohort) : undefined;
+      for (let left = runs[run + 2] as number; left > 0; left--) {
+        const items = wire.slice(at, at + origin.fields.length);
+        at += items.length;
+        const bytes = weighScalars(items);
+        const values = bytes > 0 ? (items as Values) : admit(items.map(fromWire), MAX_DEPTH);
+        const tuple = new EngineTuple(origin, values, bytes || weigh(values));
+        if (root) tuple.plant(root, this.#random);
+        gate.inbox.push(tuple);
+      }
+    }
+    gate.owe();
+  }
+
+  report(number: number, verdict: Verdict): void {
+    this.#answers[verdict].push(number);
+    this.#local.scheduler.wake(this.#slot);
+  }
+
+  credit({ taskId, limit }: Inbox): void {
+    this.#answers.credits.push(taskId, Math.min(Math.ceil(limit / BATCHES_PER_QUEUE), MAX_BATCH_SIZE));
+    this.#local.scheduler.wake(this.#slot);
+  }
+
+  step(): number {
+    return 0;
+  }
+
+  flush(): void {
+    const { acked, failed, faulted, credits } = this.#answers;
+    this.#answers = noAnswers();
+    this.#channel.send(["answers", acked, failed, faulted, credits]);
+  }
+
+  sayLoading(isLoading: boolean): void {
+    this.#channel.send(["loading", isLoading]);
+  }
+
+  /** Starts a new cohort, and ends those older than `lifetimeMs`. */
+  sweep(lifetimeMs: number): void {
+    if (lifetimeMs === Number.POSITIVE_INFINITY) return;
+    const now = this.#local.scheduler.now();
+    this.#cohorts.push({ sinceMs: now, isAwaited: true });
+    while (now - (this.#cohorts[1]?.sinceMs ?? now) > lifetimeMs) (this.#cohorts.shift() as Cohort).isAwaited = false;
+  }
+
+  close(): void {
+    this.#channel.close();
+    for (const cohort of this.#cohorts) cohort.isAwaited = false;
+    for (const gate of this.#gates.values()) gate.inbox.removeSender(gate);
+  }
+
+  #gateTo(task: number): Gate {
+    const known = this.#gates.get(task);
+    if (known) return known;
+    const inbox = this.#local.inboxes.get(task);
+    if (!inbox) throw new RangeError(`tuples for task ${task}, which is not here`);
+    const gate = new Gate(inbox, this);
+    this.#gates.set(task, gate);
+    return gate;
+  }
+}
+
+function noAnswers() {
+  return { acked: [] as number[], failed: [] as number[], faulted: [] as number[], credits: [] as number[] };
+}
+
+/** Withholds credit while a task's queue is full. */
+class Gate implements Sender {
+  readonly inbox: Inbox;
+  readonly #arrivals: Arrivals;
+  #owed = 0;
+  #isShut = false;
+
+  constructor(inbox: Inbox, arrivals: Arrivals) {
+    this.inbox = inbox;
+    this.#arrivals = arrivals;
+    inbox.addSender(this);
+  }
+
+  owe(): void {
+    this.#owed++;
+    if (!this.#isShut) this.unblock();
+  }
+
+  block(): void {
+    this.#isShut = true;
+  }
+
+  unblock(): void {
+    this.#isShut = false;
+    for (; this.#owed > 0; this.#owed--) this.#arrivals.credit(this.inbox);
+  }
+}
+
+/** The part of a tree that lies in this worker and beyond it. */
+class Subtree implements Root {
+  #verdict: Verdict | undefined;
+  #high = 0;
+  #low = 0;
+  readonly #arrivals: Arrivals;
+  readonly #number: number;
+  readonly #cohort: Cohort;
+
+  constructor(arrivals: Arrivals, number: number, cohort: Cohort) {
+    this.#arrivals = arrivals;
+    this.#number = number;
+    this.#cohort = cohort;
+  }
+
+  get verdict(): Verdict | undefined {
+    return this.#verdict ?? (this.#cohort.isAwaited ? undefined : "faulted");
+  }
+
+  toggle(high: number, low: number): void {
+    this.#high ^= high;
+    this.#low ^= low;
+    if ((this.#high | this.#low) === 0) this.settle("acked");
+  }
+
+  settle(verdict: Verdict): void {
+    if (this.#verdict !== undefined) return;
+    this.#verdict = verdict;
+    this.#arrivals.report(this.#number, verdict);
+  }
+}

@@ -1,0 +1,13 @@
+import { describeError, TaskError } from "../engine/errors.ts";
+
+/** Calls back at once if it is aborted already. Returns the way to undo that. */
+export function whenAborted(signal: AbortSignal | undefined, callback: () => void): () => void {
+  if (signal?.aborted) callback();
+  signal?.addEventListener("abort", callback);
+  return () => signal?.removeEventListener("abort", callback);
+}
+
+/** The error that ends a run, for a signal that was aborted with what the user's code left uncaught. */
+export function uncaught({ reason }: AbortSignal): TaskError {
+  return new TaskError(describeError(reason), { cause: reason });
+}
