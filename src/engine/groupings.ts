@@ -77,13 +77,13 @@ function shuffler(singles: readonly Choice[], steers: boolean, firstTurn: number
   };
 }
 
-/** A tuple that fills a queue stops its sender. So it goes to a task that is half idle or much quicker, if there is one. */
+/** A tuple that fills a queue stops its sender. So it goes to a task with ample room or a much quicker one, if there is one. */
 function roundFull(receivers: readonly Receiver[], full: number): number {
   const { limit: fullLimit } = receivers[full] as Receiver;
   for (let step = 1; step < receivers.length; step++) {
     const index = (full + step) % receivers.length;
     const { room, limit } = receivers[index] as Receiver;
-    if (2 * room > limit || limit > 2 * fullLimit) return index;
+    if (room > Math.max(2, limit / 4) || limit > 2 * fullLimit) return index;
   }
   return full;
 }

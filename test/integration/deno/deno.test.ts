@@ -22,6 +22,10 @@ test("the command runs a YAML topology", () => {
   expect(deno("run", "-A", cliPath, "run", "examples/yaml/topology.yaml").stderr).toContain("[5,25]");
 });
 
+test("it runs on two workers", () => {
+  expect(deno("run", "-A", cliPath, "run", "examples/yaml/topology.yaml", "--workers", "2").stderr).toContain("[5,25]");
+});
+
 test("it packages a topology, and runs the jar", () => {
   const jar = join(scratchFolder(), "app.jar");
   deno("run", "-A", cliPath, "package", "examples/single-join/topology.yaml", "-o", jar);
