@@ -95,7 +95,7 @@ test("two threads that send from one outbox lose, repeat and reorder nothing", a
   // Only this thread's frames have `done`.
   while (frames().filter((frame) => !frame.includes("done")).length < 10) {
     for (const end = count + 2000; count < end; count++) {
-      if (outbox.fits(String(count))) outbox.add(String(count));
+      if (outbox.fits(String(count).length)) outbox.add(String(count));
       else outbox.flush(0, String(count));
     }
   }
