@@ -103,7 +103,7 @@ test("a packaged jar runs on workers, and so does run() of a file", async () => 
   const logs = [];
   const file = join(scratchFolder({ "t.yaml": YAML }), "t.yaml");
   const { clean } = await run(file, { config: { "topology.workers": 2 }, log: (record) => logs.push(record) });
-  expect([clean, logs.at(-1)]).toEqual([
+  expect([clean, logs.find(({ level }) => level === "info")]).toEqual([
     true,
     { level: "info", component: "log", task: 3, message: expect.stringContaining('["hi"]') },
   ]);
