@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import process from "node:process";
 import { type Packaged, packageTopology } from "../deploy/package.ts";
 import { plural } from "../engine/errors.ts";
@@ -44,7 +44,7 @@ export async function packageCommand(file: string, flags: PackageFlags, output: 
 function mistakeIn(file: string, jar: string, { code }: Loaded): string | undefined {
   if (code === "packaged") return `${file} is packaged already. To change it, package its source again.`;
   if (!/\.jar$/i.test(jar)) return `-o is "${jar}", and must name a file that ends in .jar.`;
-  const [source, target] = [file, jar].map((path) => statSync(path, { throwIfNoEntry: false }));
+  const [source, target] = [file, jar].map((path) => (existsSync(path) ? statSync(path) : undefined));
   const isSame = source?.ino === target?.ino && source?.dev === target?.dev;
   return isSame ? `that would overwrite ${file}. Name another file with -o.` : undefined;
 }

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { mkdtemp, readdir, rm, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { inScratchFolder } from "../multilang/scratch-folder.ts";
 import { type JarEntry, writeJar } from "../storm/jar/write-jar.ts";
 import type { Nimbus } from "../storm/nimbus/client.ts";
 import { EXIT } from "./exit-status.ts";
@@ -36,16 +36,12 @@ export function shellCommand(
   });
 }
 
-async function uploadFolder(folder: string, nimbus: Nimbus, output: Output): Promise<string> {
-  const scratch = await mkdtemp(join(tmpdir(), "shamal-shell-"));
-  try {
+function uploadFolder(folder: string, nimbus: Nimbus, output: Output): Promise<string> {
+  return inScratchFolder("shell", async (scratch) => {
     const jar = join(scratch, "resources.jar");
     await writeJar(jar, await filesAt(folder, basename(folder)));
-    return await nimbus.upload(jar, uploadProgress(output));
-  } finally {
-    output.showProgress([]);
-    await rm(scratch, { recursive: true, force: true });
-  }
+    return nimbus.upload(jar, uploadProgress(output)).finally(() => output.showProgress([]));
+  });
 }
 
 /** Links are followed, as `jar` follows them. A loop of them ends in ELOOP. */

@@ -1,7 +1,5 @@
-import { mkdtempSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
+import { inScratchFolder } from "../multilang/scratch-folder.ts";
 import { RESOURCES } from "../storm/jar/unpack-jar.ts";
 import { type JarEntry, writeJar } from "../storm/jar/write-jar.ts";
 import { bundleServer } from "../storm/package/bundle.ts";
@@ -37,8 +35,7 @@ export async function packageTopology(loaded: Loaded, jar: string, options: Pack
   const { files, leftOut } = await collectResources(resources, resolve(jar));
   const components = relocate(blueprint, resources, files);
   const { builtins, bundle } = await nativeCodeOf(loaded, resources);
-  const scratch = mkdtempSync(join(tmpdir(), "shamal-libraries-"));
-  try {
+  return inScratchFolder("libraries", async (scratch) => {
     const libraries = await packLibraries(loaded, resources, scratch, options.vendor ?? false);
     const spec = { ...blueprint.spec, components, config: { ...blueprint.spec.config, ...libraries.config } };
     const given = { ...options.config, ...libraries.config };
@@ -55,7 +52,5 @@ export async function packageTopology(loaded: Loaded, jar: string, options: Pack
       ...entries.map((entry) => ({ ...entry, name: `${RESOURCES}/${entry.name}` })),
     ]).catch(({ code, message }) => refuse(`this jar cannot be written (${code ?? message}).`, { file: jar }));
     return { spec, files, leftOut, libraries: libraries.files };
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  });
 }

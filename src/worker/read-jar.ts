@@ -1,10 +1,9 @@
-import { mkdtempSync, realpathSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
 // Not a dependency on a later layer: the public API is only handed on, to the user's `import "shamal"`.
 import * as shamal from "../index.ts";
 import { quoteWord } from "../multilang/diagnosis.ts";
 import { Reaper } from "../multilang/reaper.ts";
+import { makeScratchFolder } from "../multilang/scratch-folder.ts";
 import { fluxFilesAmong } from "../storm/jar/flux-in-jar.ts";
 import { adviceFor, FLUX_CLASS } from "../storm/jar/java-main.ts";
 import { RESOURCES, unpackJar } from "../storm/jar/unpack-jar.ts";
@@ -28,7 +27,7 @@ export interface JarOptions extends ReadOptions {
 /** A jar that is unpacked in a temporary folder, until it is released or the process ends. */
 export class OpenJar {
   readonly #file: string;
-  readonly #folder = realpathSync(mkdtempSync(join(tmpdir(), "shamal-jar-")));
+  readonly #folder = makeScratchFolder("jar");
   readonly #reaper = new Reaper(this.#folder);
   #names: readonly string[] = [];
 

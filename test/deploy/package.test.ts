@@ -161,7 +161,8 @@ test("a jar is not written over its source, nor where it cannot be", async () =>
   zip(join(project, "t.jar"), { "t.yaml": SIMPLE });
   expect((await shamal("package t.jar", project)).stderr).toContain("that would overwrite t.jar");
   expect((await shamal("package t.yaml -o t.yaml", project)).stderr).toContain("must name a file that ends in .jar");
-  expect((await shamal("package t.yaml -o no/t.jar", project)).stderr).toContain("this jar cannot be written (ENOENT)");
+  expect((await shamal("package t.yaml -o t.yaml/t.jar", project)).stderr).toContain("this jar cannot be written");
+  expect((await shamal("package t.yaml -o new/folder/t.jar", project)).status).toBe(0);
 });
 
 test.each([

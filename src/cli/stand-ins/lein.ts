@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import process from "node:process";
 import { isExecutable, isFolder } from "../../multilang/launch.ts";
@@ -44,7 +44,6 @@ function clean(): string {
 
 async function pack(jar: string): Promise<string> {
   if (!isFolder(RESOURCES)) throw new Error(`there is no ${RESOURCES} folder to pack. Use sparse jar, which makes it.`);
-  mkdirSync(TARGET, { recursive: true });
   await writeJar(jar, entriesIn(RESOURCES));
   return `Created ${jar}\n`;
 }
