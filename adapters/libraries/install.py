@@ -21,7 +21,9 @@ from pathlib import Path
 
 VENDORED = "shamal-wheels"
 INCLUDE = re.compile(r"(-r|--requirement|-c|--constraint)[ =]*(?![a-z]+://)(\S.*)")
-LOCAL_FOLDER = re.compile(r"-e|--editable|\.")
+# `pip freeze` writes a checkout so. Its code does not change on a worker, so it is installed like any other.
+EDITABLE_URL = re.compile(r"^(-e|--editable)[ =]*(?=\w+\+\w+://)")
+LOCAL_PATH = re.compile(r"-e|--editable|[.~]|\w[^\s:;@]*(/|\.(whl|zip|tar\.gz)(?![\w.-]))")
 MAX_FILES = 100
 TAIL_LINES = 20
 
@@ -45,11 +47,11 @@ class Wanted:
         except OSError as error:
             sys.exit(f"{path} cannot be read: {error.strerror}.")
         for written in text.replace("\\\n", "").splitlines():
-            line = re.sub(r"(^|\s)#.*", "", written).strip()
+            line = EDITABLE_URL.sub("", re.sub(r"(^|\s)#.*", "", written).strip())
             if include := INCLUDE.fullmatch(line):
                 is_constraint = include[1] in ("-c", "--constraint")
                 self.read(path.parent / include[2].strip("\"'"), self.constraints if is_constraint else into)
-            elif LOCAL_FOLDER.match(line):
+            elif LOCAL_PATH.match(line):
                 sys.exit(f'{path}: "{line}" is a local path, which other machines lack. Put that package in resources.')
             elif line:
                 into.append(line)

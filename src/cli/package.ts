@@ -16,6 +16,9 @@ export interface PackageFlags extends LoadFlags {
   readonly vendor?: boolean;
 }
 
+const NOTHING_TO_VENDOR =
+  "--vendor packed no library. Name their list in config shamal.python.requirements or shamal.ruby.gemfile.";
+
 /** `shamal package`. Returns the exit status. */
 export async function packageCommand(file: string, flags: PackageFlags, output: Output): Promise<number> {
   output.openLog("info");
@@ -30,6 +33,7 @@ export async function packageCommand(file: string, flags: PackageFlags, output: 
   const options = { config: flags.conf, resources: flags.resources, vendor: flags.vendor };
   const packaged = await packageTopology(loaded, jar, options).catch((error) => reportProblems(error, output));
   if (!packaged) return EXIT.unclean;
+  if (flags.vendor && packaged.libraries.length === 0) output.problem("warn", { message: NOTHING_TO_VENDOR });
   for (const { message, location } of obstaclesToStorm(loaded.blueprint)) {
     output.problem("warn", { message: `this jar will run on Shamal only: ${message}`, location });
   }

@@ -43,7 +43,7 @@ export class OpenJar {
     this.#names = await unpackJar(file, this.#folder, [flux ?? "", filter ?? ""].map(entryName));
     const resources = join(this.#folder, RESOURCES);
     if (mainClass !== undefined && mainClass !== FLUX_CLASS) this.#refuseClass(mainClass);
-    if (flux === undefined && this.#names.includes(`${RESOURCES}/${MANIFEST}`)) {
+    if (flux === undefined && this.#isPackaged()) {
       refuseFilters(file, options, "This jar's topology was read when it was packaged.");
       return { blueprint: await openPackage(resources, config, shamal), resources, code: "packaged" };
     }
@@ -59,6 +59,10 @@ export class OpenJar {
 
   release(): void {
     this.#reaper.close();
+  }
+
+  #isPackaged(): boolean {
+    return this.#names.includes(`${RESOURCES}/${MANIFEST}`);
   }
 
   #find(path: string, inJar: boolean | undefined): string {
@@ -92,6 +96,7 @@ export class OpenJar {
   }
 
   #advice(): string {
+    if (this.#isPackaged()) return `This jar needs no class: shamal run ${quoteWord(this.#file)}`;
     return adviceFor(this.#file, this.#names, this.#folder);
   }
 }

@@ -121,11 +121,17 @@ test("secrets, environments and ignored files stay out, and both lists are shown
   for (const name of kept) expect(stdout).toContain(`  ${name}\n`);
 });
 
-test("an ignore file beside resources/ counts, and a link is packed as its file", async () => {
-  const files = { "t.yaml": SIMPLE, "b.py": "linked", "resources/a.log": "", ".shamalignore": "resources/*.log" };
+test("credentials stay out", async () => {
+  const secrets = [".git-credentials", ".kube/config", "conf/client.jks", "conf/storm.keytab", "id_dsa", "tls.pfx"];
+  const project = scratchFolder(Object.fromEntries(["t.yaml", ...secrets].map((name) => [name, SIMPLE])));
+  expect((await packaged(project, "t.yaml")).stdout).toContain(": 1 file,");
+});
+
+test.each(["resources", "src"])("an ignore file beside %s/ counts, and a link is packed as its file", async (name) => {
+  const files = { "t.yaml": SIMPLE, "b.py": "linked", [`${name}/a.log`]: "", ".shamalignore": `${name}/*.log` };
   const project = scratchFolder(files);
-  symlinkSync("../b.py", join(project, "resources/b.py"));
-  const entries = unzipped((await packaged(project, "t.yaml")).jar);
+  symlinkSync("../b.py", join(project, name, "b.py"));
+  const entries = unzipped((await packaged(project, "t.yaml", "--resources", name)).jar);
   expect([entries["resources/b.py"], entries["resources/a.log"]]).toEqual(["linked", undefined]);
 });
 
@@ -148,6 +154,34 @@ test.each([
 ])("what could not work elsewhere is refused: %#", async (files, message) => {
   const { status, stderr } = await shamal("package t.yaml", files);
   expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
+});
+
+test("an absolute path is refused within the project, and kept beyond it", async () => {
+  const project = scratchFolder({ "b.py": "", "resources/x": "" });
+  const command = JSON.stringify(["/usr/bin/env", "python3", join(project, "b.py")]);
+  writeFileSync(join(project, "t.yaml"), SIMPLE.replace("python3 b.py", command));
+  expect((await shamal("package t.yaml", project)).stderr).toMatch(/^t.yaml.* needs ".*", which is outside.*\n$/);
+});
+
+const withRequirements = (text) => ({
+  "t.yaml": `${SIMPLE}\nconfig: { shamal.python.requirements: r.txt }`,
+  "r.txt": text,
+});
+
+test.each(["lib/", "ours-1.0-py3-none-any.whl", "-e lib"])("the local requirement %s is refused", async (line) => {
+  expect((await shamal("package t.yaml", withRequirements(line))).stderr).toContain("is a local path");
+});
+
+test("requirements by URL travel, an editable one too", async () => {
+  const [checkout, wheel] = ["git+https://example.invalid/a.git#egg=a\n", "b@https://example.invalid/b.whl\n"];
+  const { jar } = await packaged(scratchFolder(withRequirements(`-e ${checkout}${wheel}`)), "t.yaml");
+  expect(unzipped(jar)["resources/_shamal/python/requirements.txt"]).toBe(checkout + wheel);
+});
+
+test("--vendor with no list, and a main class for a jar of ours, are explained", async () => {
+  const { stderr, elsewhere } = await packaged(scratchFolder({ "t.yaml": SIMPLE }), "t.yaml", "--vendor");
+  expect(stderr).toContain("--vendor packed no library");
+  expect((await shamal("jar app.jar com.example.Main", elsewhere)).stderr).toMatch(/no class: shamal run app.jar\n$/);
 });
 
 test.each([".", "nowhere"])("a link to %s is refused", async (target) => {

@@ -1,15 +1,17 @@
-import { isAbsolute, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, relative, resolve } from "node:path";
 import { isFile } from "../../multilang/launch.ts";
 import type { Blueprint } from "../../topology/blueprint.ts";
 import { describe, nameOf } from "../../topology/describe.ts";
 import { InvalidTopologyError, type Problem } from "../../topology/problem.ts";
 import type { ComponentSpec } from "../../topology/spec.ts";
+import { RESOURCES } from "../jar/unpack-jar.ts";
 import { IGNORE_FILE, type ResourceFile } from "./resource-files.ts";
 
 /** The components with this machine's paths made relative. Throws if one needs a file that will not be in the jar. */
 export function relocate(blueprint: Blueprint, resources: string, files: readonly ResourceFile[]): ComponentSpec[] {
   const packed = new Set(files.map(({ path }) => path));
-  const isWithin = (path: string) => !/^\.\.(\/|$)/.test(relative(resources, path));
+  const isWithin = (path: string, folder = resources) => !/^\.\.(\/|$)/.test(relative(folder, path));
+  const project = basename(resources) === RESOURCES && dirname(resources) !== "/" ? dirname(resources) : resources;
   const problems: Problem[] = [];
   const components = blueprint.spec.components.map((component, index) => {
     const { shell } = component;
@@ -28,13 +30,13 @@ export function relocate(blueprint: Blueprint, resources: string, files: readonl
     const moved = (key: "command" | "build", words: readonly string[]) =>
       words.map((word) => {
         const path = resolve(cwd, word);
-        // Any other absolute path is taken for one that every machine has.
-        if (isAbsolute(word) && !isWithin(path)) return word;
+        // An absolute path outside the project is taken for one that every machine has.
+        if (isAbsolute(word) && !isWithin(path, project)) return word;
         if (isFile(path) && !packed.has(path) && !(key === "command" && shell.build)) {
           const why = isWithin(path) ? `is left out of the jar. ${fixForLeftOut(word)}` : `${outside}, or link to it.`;
           report(key, `needs ${describe(word)}, which ${why}`);
         }
-        return isAbsolute(word) ? `./${relative(cwd, path)}` : word;
+        return isAbsolute(word) && isWithin(path) ? `./${relative(cwd, path)}` : word;
       });
     const relocated = {
       ...shell,

@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { InvalidTopologyError, refuse } from "../../topology/problem.ts";
 import { MAX_BYTES, MAX_FILES } from "../jar/unpack-jar.ts";
@@ -11,12 +11,15 @@ export const IGNORE_FILE = ".shamalignore";
 /** Secrets, installed libraries and tools' litter. A `!` line of the ignore file takes one back. */
 const LEFT_OUT = [
   ...[".env", ".env.*", "*.env", ".envrc", ".ssh", ".aws", ".netrc", ".npmrc", ".pypirc"],
-  ...["*.pem", "*.key", "*.p12", "id_rsa*", "id_ecdsa*", "id_ed25519*"],
+  ...[".gnupg", ".kube", ".docker", ".git-credentials", ".pgpass", "*.keytab", "*.jks", "*.keystore"],
+  ...["*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*"],
   ...[".venv", "node_modules", ".bundle", "__pycache__", "*.pyc", ".*_cache", ".tox", ".ipynb_checkpoints"],
   ...[".git", ".hg", ".svn", ".idea", ".vscode", ".DS_Store", "*.swp", "*~", "/*.jar", IGNORE_FILE],
 ];
 /** Marks a virtual environment, whatever its name. */
 const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta"];
+/** A folder of such a name is part of a project, whose ignore file lies beside it. */
+const SUBFOLDERS = ["resources", "src"];
 
 export interface ResourceFile {
   /** Within the resources folder. */
@@ -81,10 +84,10 @@ export async function collectResources(resources: string, output: string): Promi
 
 /** The ignore file is in the resources folder, or beside it, and its patterns start from where it is. */
 async function rulesFor(resources: string) {
-  const prefix = resources.slice(resources.lastIndexOf("/") + 1);
+  const prefix = basename(resources);
   const [own, beside] = await Promise.all(
     [resources, join(resources, "..")].map((folder, level) =>
-      level === 0 || prefix === "resources" ? readRules(join(folder, IGNORE_FILE)) : undefined,
+      level === 0 || SUBFOLDERS.includes(prefix) ? readRules(join(folder, IGNORE_FILE)) : undefined,
     ),
   );
   const defaults = ignore().add(LEFT_OUT);

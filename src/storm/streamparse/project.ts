@@ -12,6 +12,8 @@ const SERIALIZERS = ["json", "msgpack"];
 export interface Project {
   readonly folder: string;
   readonly sources: string;
+  /** Holds a list of libraries for each topology. */
+  readonly requirements: string;
   readonly configFile: string;
   /** The text of `config.json`. */
   readonly configText: string;
@@ -40,7 +42,9 @@ export async function readProject(file: string, environmentName: string | undefi
     refuse(configFile, `"serializer" is ${describe(serializer)}. It must be "json" or "msgpack".`);
   }
   if (!isFolder(sources)) refuse(configFile, "a streamparse project keeps its components in src/, beside this file.");
-  return { folder, sources, configFile, configText: result.text, environment, serializer: serializer as string };
+  const requirements = resolve(folder, String(config.virtualenv_specs ?? "virtualenvs"));
+  const configText = result.text;
+  return { folder, sources, requirements, configFile, configText, environment, serializer: serializer as string };
 }
 
 function folderWithConfig(folder: string): string | undefined {

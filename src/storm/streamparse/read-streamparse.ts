@@ -44,7 +44,7 @@ export async function readStreamparse(
       return { file: section === "config" && !ownKeys.includes(key as string) ? project.configFile : file };
     },
   };
-  const requirements = join(project.folder, "virtualenvs", `${parse(file).name}.txt`);
+  const requirements = join(project.requirements, `${parse(file).name}.txt`);
   return { blueprint, resources: project.sources, ...(existsSync(requirements) && { requirements }) };
 }
 

@@ -87,8 +87,15 @@ describe("a mistake is reported with its place", () => {
   });
 });
 
-test("package takes the project's list of libraries along", async () => {
-  const folder = scratchFolder({ ...PROJECT, "virtualenvs/sums.txt": "streamparse # always" });
-  expect((await shellWithoutJava().shamal("package topologies/sums.py", folder).ended).status).toBe(0);
-  expect(unzipped(join(folder, "sums.jar"))["resources/_shamal/python/requirements.txt"]).toBe("streamparse\n");
-});
+test.each([undefined, "libraries/"])(
+  "package takes the list of libraries along: virtualenv_specs %s",
+  async (specs) => {
+    const folder = scratchFolder({
+      ...PROJECT,
+      "config.json": JSON.stringify({ ...JSON.parse(PROJECT["config.json"]), virtualenv_specs: specs }),
+      [`${specs ?? "virtualenvs/"}sums.txt`]: "streamparse # always",
+    });
+    expect((await shellWithoutJava().shamal("package topologies/sums.py", folder).ended).status).toBe(0);
+    expect(unzipped(join(folder, "sums.jar"))["resources/_shamal/python/requirements.txt"]).toBe("streamparse\n");
+  },
+);
