@@ -104,8 +104,8 @@ def describe_failure(error: BaseException) -> Json:
         location = {"file": os.path.abspath(error.filename), "line": error.lineno, "column": error.offset or 1}
         message = f"syntax error: {error.msg}"
     elif isinstance(error, ModuleNotFoundError):
-        package = {"pkg_resources": "setuptools<81", "streamparse": "streamparse"}.get(str(error.name))
-        install = f'Run pip install "{package}"' if package else "Check its name, or install it"
+        wanted = {"pkg_resources": '"setuptools<81"', "streamparse": 'streamparse "setuptools<81"'}.get(str(error.name))
+        install = f"Run pip install {wanted}" if wanted else "Check its name, or install it"
         message = f'{sys.executable} cannot find the module "{error.name}". {install}, or activate a venv that has it.'
     return {"failure": {"message": message, "location": location}}
 

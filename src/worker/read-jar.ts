@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 // Not a dependency on a later layer: the public API is only handed on, to the user's `import "shamal"`.
 import * as shamal from "../index.ts";
@@ -9,6 +10,7 @@ import { adviceFor, FLUX_CLASS } from "../storm/jar/java-main.ts";
 import { RESOURCES, unpackJar } from "../storm/jar/unpack-jar.ts";
 import { MANIFEST } from "../storm/package/manifest.ts";
 import { openPackage } from "../storm/package/open-package.ts";
+import { IGNORE_FILE } from "../storm/package/resource-files.ts";
 import { fileFault } from "../storm/text-file.ts";
 import { describe } from "../topology/describe.ts";
 import { type Problem, refuse } from "../topology/problem.ts";
@@ -47,6 +49,8 @@ export class OpenJar {
       refuseFilters(file, options, "This jar's topology was read when it was packaged.");
       return { blueprint: await openPackage(resources, config, shamal), resources, code: "packaged" };
     }
+    // Whoever built the jar chose its files, so packaging it again leaves none out.
+    writeFileSync(join(this.#folder, IGNORE_FILE), "!*\n");
     const yaml = flux === undefined ? this.#onlyTopology() : this.#find(flux, inJar);
     return readYaml(yaml, { ...options, filter: filter && this.#find(filter, inJar) }, resources, this.#folder);
   }

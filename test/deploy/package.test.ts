@@ -121,6 +121,12 @@ test("secrets, environments and ignored files stay out, and both lists are shown
   for (const name of kept) expect(stdout).toContain(`  ${name}\n`);
 });
 
+test("a Storm jar keeps every file that its builder chose", async () => {
+  const [project, chosen] = [scratchFolder(), ["resources/ca.pem", "resources/node_modules/x/index.js"]];
+  zip(join(project, "old.jar"), Object.fromEntries(["t.yaml", ...chosen].map((name) => [name, SIMPLE])));
+  expect(Object.keys(unzipped((await packaged(project, "old.jar")).jar))).toEqual(expect.arrayContaining(chosen));
+});
+
 test("credentials stay out", async () => {
   const secrets = [".git-credentials", ".kube/config", "conf/client.jks", "conf/storm.keytab", "id_dsa", "tls.pfx"];
   const project = scratchFolder(Object.fromEntries(["t.yaml", ...secrets].map((name) => [name, SIMPLE])));

@@ -27,7 +27,7 @@ test.each([
 
 test.each([
   ["PATH=/nowhere", "python3 cannot be started"],
-  ["PYTHONPATH=hide", 'cannot find the module "streamparse". Run pip install "streamparse"'],
+  ["PYTHONPATH=hide", 'cannot find the module "streamparse". Run pip install streamparse "setuptools<81"'],
 ])("with %s, what is missing is named", async (variable, message) => {
   const files = {
     ...project(TWO),
