@@ -1,15 +1,16 @@
-import { mkdtempSync, realpathSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 // Not a dependency on a later layer: the public API is only handed on, to the user's `import "shamal"`.
 import * as shamal from "../index.ts";
 import { quoteWord } from "../multilang/diagnosis.ts";
 import { Reaper } from "../multilang/reaper.ts";
+import { makeScratchFolder } from "../multilang/scratch-folder.ts";
 import { fluxFilesAmong } from "../storm/jar/flux-in-jar.ts";
 import { adviceFor, FLUX_CLASS } from "../storm/jar/java-main.ts";
 import { RESOURCES, unpackJar } from "../storm/jar/unpack-jar.ts";
 import { MANIFEST } from "../storm/package/manifest.ts";
 import { openPackage } from "../storm/package/open-package.ts";
+import { IGNORE_FILE } from "../storm/package/resource-files.ts";
 import { fileFault } from "../storm/text-file.ts";
 import { describe } from "../topology/describe.ts";
 import { type Problem, refuse } from "../topology/problem.ts";
@@ -28,7 +29,7 @@ export interface JarOptions extends ReadOptions {
 /** A jar that is unpacked in a temporary folder, until it is released or the process ends. */
 export class OpenJar {
   readonly #file: string;
-  readonly #folder = realpathSync(mkdtempSync(join(tmpdir(), "shamal-jar-")));
+  readonly #folder = makeScratchFolder("jar");
   readonly #reaper = new Reaper(this.#folder);
   #names: readonly string[] = [];
 
@@ -44,10 +45,12 @@ export class OpenJar {
     this.#names = await unpackJar(file, this.#folder, [flux ?? "", filter ?? ""].map(entryName));
     const resources = join(this.#folder, RESOURCES);
     if (mainClass !== undefined && mainClass !== FLUX_CLASS) this.#refuseClass(mainClass);
-    if (flux === undefined && this.#names.includes(`${RESOURCES}/${MANIFEST}`)) {
+    if (flux === undefined && this.#isPackaged()) {
       refuseFilters(file, options, "This jar's topology was read when it was packaged.");
       return { blueprint: await openPackage(resources, config, shamal), resources, code: "packaged" };
     }
+    // Whoever built the jar chose its files, so packaging it again leaves none out.
+    writeFileSync(join(this.#folder, IGNORE_FILE), "!*\n");
     const yaml = flux === undefined ? this.#onlyTopology() : this.#find(flux, inJar);
     return readYaml(yaml, { ...options, filter: filter && this.#find(filter, inJar) }, resources, this.#folder);
   }
@@ -60,6 +63,10 @@ export class OpenJar {
 
   release(): void {
     this.#reaper.close();
+  }
+
+  #isPackaged(): boolean {
+    return this.#names.includes(`${RESOURCES}/${MANIFEST}`);
   }
 
   #find(path: string, inJar: boolean | undefined): string {
@@ -93,6 +100,7 @@ export class OpenJar {
   }
 
   #advice(): string {
+    if (this.#isPackaged()) return `This jar needs no class: shamal run ${quoteWord(this.#file)}`;
     return adviceFor(this.#file, this.#names, this.#folder);
   }
 }

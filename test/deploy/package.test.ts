@@ -121,11 +121,23 @@ test("secrets, environments and ignored files stay out, and both lists are shown
   for (const name of kept) expect(stdout).toContain(`  ${name}\n`);
 });
 
-test("an ignore file beside resources/ counts, and a link is packed as its file", async () => {
-  const files = { "t.yaml": SIMPLE, "b.py": "linked", "resources/a.log": "", ".shamalignore": "resources/*.log" };
+test("a Storm jar keeps every file that its builder chose", async () => {
+  const [project, chosen] = [scratchFolder(), ["resources/ca.pem", "resources/node_modules/x/index.js"]];
+  zip(join(project, "old.jar"), Object.fromEntries(["t.yaml", ...chosen].map((name) => [name, SIMPLE])));
+  expect(Object.keys(unzipped((await packaged(project, "old.jar")).jar))).toEqual(expect.arrayContaining(chosen));
+});
+
+test("credentials stay out", async () => {
+  const secrets = [".git-credentials", ".kube/config", "conf/client.jks", "conf/storm.keytab", "id_dsa", "tls.pfx"];
+  const project = scratchFolder(Object.fromEntries(["t.yaml", ...secrets].map((name) => [name, SIMPLE])));
+  expect((await packaged(project, "t.yaml")).stdout).toContain(": 1 file,");
+});
+
+test.each(["resources", "src"])("an ignore file beside %s/ counts, and a link is packed as its file", async (name) => {
+  const files = { "t.yaml": SIMPLE, "b.py": "linked", [`${name}/a.log`]: "", ".shamalignore": `${name}/*.log` };
   const project = scratchFolder(files);
-  symlinkSync("../b.py", join(project, "resources/b.py"));
-  const entries = unzipped((await packaged(project, "t.yaml")).jar);
+  symlinkSync("../b.py", join(project, name, "b.py"));
+  const entries = unzipped((await packaged(project, "t.yaml", "--resources", name)).jar);
   expect([entries["resources/b.py"], entries["resources/a.log"]]).toEqual(["linked", undefined]);
 });
 
@@ -150,6 +162,34 @@ test.each([
   expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
 });
 
+test("an absolute path is refused within the project, and kept beyond it", async () => {
+  const project = scratchFolder({ "b.py": "", "resources/x": "" });
+  const command = JSON.stringify(["/usr/bin/env", "python3", join(project, "b.py")]);
+  writeFileSync(join(project, "t.yaml"), SIMPLE.replace("python3 b.py", command));
+  expect((await shamal("package t.yaml", project)).stderr).toMatch(/^t.yaml.* needs ".*", which is outside.*\n$/);
+});
+
+const withRequirements = (text) => ({
+  "t.yaml": `${SIMPLE}\nconfig: { shamal.python.requirements: r.txt }`,
+  "r.txt": text,
+});
+
+test.each(["lib/", "ours-1.0-py3-none-any.whl", "-e lib"])("the local requirement %s is refused", async (line) => {
+  expect((await shamal("package t.yaml", withRequirements(line))).stderr).toContain("is a local path");
+});
+
+test("requirements by URL travel, an editable one too", async () => {
+  const [checkout, wheel] = ["git+https://example.invalid/a.git#egg=a\n", "b@https://example.invalid/b.whl\n"];
+  const { jar } = await packaged(scratchFolder(withRequirements(`-e ${checkout}${wheel}`)), "t.yaml");
+  expect(unzipped(jar)["resources/_shamal/python/requirements.txt"]).toBe(checkout + wheel);
+});
+
+test("--vendor with no list, and a main class for a jar of ours, are explained", async () => {
+  const { stderr, elsewhere } = await packaged(scratchFolder({ "t.yaml": SIMPLE }), "t.yaml", "--vendor");
+  expect(stderr).toContain("--vendor packed no library");
+  expect((await shamal("jar app.jar com.example.Main", elsewhere)).stderr).toMatch(/no class: shamal run app.jar\n$/);
+});
+
 test.each([".", "nowhere"])("a link to %s is refused", async (target) => {
   const project = scratchFolder({ "t.yaml": SIMPLE });
   symlinkSync(target, join(project, "link"));
@@ -161,7 +201,8 @@ test("a jar is not written over its source, nor where it cannot be", async () =>
   zip(join(project, "t.jar"), { "t.yaml": SIMPLE });
   expect((await shamal("package t.jar", project)).stderr).toContain("that would overwrite t.jar");
   expect((await shamal("package t.yaml -o t.yaml", project)).stderr).toContain("must name a file that ends in .jar");
-  expect((await shamal("package t.yaml -o no/t.jar", project)).stderr).toContain("this jar cannot be written (ENOENT)");
+  expect((await shamal("package t.yaml -o t.yaml/t.jar", project)).stderr).toContain("this jar cannot be written");
+  expect((await shamal("package t.yaml -o new/folder/t.jar", project)).status).toBe(0);
 });
 
 test.each([
