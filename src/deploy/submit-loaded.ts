@@ -1,7 +1,5 @@
-import { mkdtempSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { inScratchFolder } from "../multilang/scratch-folder.ts";
 import { type NimbusOptions, withNimbus } from "../storm/nimbus/client.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
 import { formatAddress } from "../storm/nimbus/settings.ts";
@@ -36,14 +34,11 @@ export async function submitLoaded(file: string, loaded: Loaded, options: Submis
     const config = { ...blueprint.spec.config, [GIVEN_KEY]: encodeJson(options.config ?? {}) };
     return send(file, { ...blueprint.spec, name, config }, options);
   }
-  const scratch = mkdtempSync(join(tmpdir(), "shamal-submit-"));
-  try {
+  return inScratchFolder("submit", async (scratch) => {
     const jar = join(scratch, "topology.jar");
     const { spec } = await packageTopology(loaded, jar, options);
-    return await send(jar, { ...spec, name }, options);
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+    return send(jar, { ...spec, name }, options);
+  });
 }
 
 async function send(jar: string, spec: TopologySpec, options: SubmissionOptions): Promise<Submitted> {

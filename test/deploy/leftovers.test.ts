@@ -21,7 +21,7 @@ test("Ctrl-C during package leaves no part of a jar, and no temporary folder", a
   await expect.poll(() => [...readdirSync(out), ...readdirSync(temporary)], PATIENT).toEqual([]);
 });
 
-test.each(["shell resources true"])("Ctrl-C during the upload of %s leaves no copy of the files", async (args) => {
+test.each(["shell resources true", "submit t.yaml"])("Ctrl-C during %s leaves no copy of the files", async (args) => {
   const temporary = scratchFolder();
   const nimbus = await mockNimbus({
     isTopologyNameAllowed: () => ({ success: true }),
