@@ -47,7 +47,7 @@ export function queuesCommands({ command, cwd }: Launch): boolean {
 }
 
 export function runsOnPystorm(launch: Launch): boolean {
-  const imports = (script: string) => PYSTORM.test(textOf(script));
+  const imports = (script: string) => /^(\.py)?$/.test(extname(script)) && PYSTORM.test(textOf(script));
   return launch.command.some((word) => STREAMPARSE_RUN.test(word)) || sourcesOf(launch, false).some(imports);
 }
 
