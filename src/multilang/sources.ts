@@ -47,7 +47,9 @@ function wordsOf(line: string): string[] {
 function modulePaths(word: string, folder: string, extension: string): string[] {
   const path = resolve(folder, word);
   if (extension !== ".py")
-    return [path, path + extension, join(path, `index${extension}`)].filter((each) => SCRIPT.test(each));
+    return [path, path + extension, join(path, `index${extension}`)].filter(
+      (each) => SCRIPT.test(each) && !each.endsWith(".py"),
+    );
   const stem = join(folder, ...word.split("."));
   return [`${stem}.py`, join(stem, "__init__.py"), join(stem, "__main__.py")];
 }
