@@ -46,6 +46,11 @@ const textMap = kind<Readonly<Record<string, string | number | boolean>>>(
     !Array.isArray(value) &&
     Object.values(value ?? {}).every((item) => typeof item !== "object"),
 );
+const textList = kind<readonly string[]>(
+  "a list of text",
+  { type: "array", items: { type: "string", minLength: 1 } },
+  (value) => Array.isArray(value) && value.every((item) => text.accepts(item)),
+);
 const serializer = kind<string>(
   '"json" or "msgpack", or the name of a Storm serializer class for either',
   { type: "string", examples: ["json", "msgpack"] },
@@ -144,6 +149,24 @@ export const SETTINGS = {
     "A `requirements.txt`, in or beside the resources folder, whose libraries are installed before Python children start.",
   ),
   "shamal.ruby.gemfile": setting("topology", text, null, "A `Gemfile`, likewise."),
+  "shamal.placement.hosts": setting(
+    "component",
+    textList,
+    null,
+    "On a Shamal cluster, a component runs only on supervisors with one of these host names.",
+  ),
+  "shamal.placement.tags": setting(
+    "component",
+    textList,
+    null,
+    "On a Shamal cluster, a component runs only on supervisors that have all of these tags.",
+  ),
+  "shamal.placement.each": setting(
+    "component",
+    flag,
+    false,
+    "On a Shamal cluster, a component has one task on each supervisor that it may run on, whatever its parallelism.",
+  ),
   "shamal.debug": setting(
     "component",
     flag,

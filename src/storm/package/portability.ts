@@ -39,6 +39,8 @@ function* checkConfig(config: ConfigSpec, at: SpecPath, owner: string): Findings
       yield { path, message: `${is}, and Storm has no msgpack serializer. Use JSON.` };
     } else if (key.startsWith("shamal.dead.letter.") && value !== null) {
       yield { path, message: `${is}, and Storm sets no poison tuple aside. Remove it.` };
+    } else if (key.startsWith("shamal.placement.") && value !== null && value !== false) {
+      yield { path, message: `${is}, and Storm's scheduler pins nothing. Remove it, or submit to a Shamal cluster.` };
     }
   }
 }

@@ -1,0 +1,48 @@
+import { configOf, settingsOf } from "../topology/settings.ts";
+import type { ComponentSpec, TopologySpec } from "../topology/spec.ts";
+
+/** A supervisor, as placement sees it. */
+export interface Machine {
+  readonly id: string;
+  readonly host: string;
+  readonly tags: readonly string[];
+  readonly ports: readonly number[];
+}
+
+/** Where something may run: on one of `hosts`, with all of `tags`. An empty list asks nothing. */
+export interface Pin {
+  readonly hosts: readonly string[];
+  readonly tags: readonly string[];
+  /** The one supervisor that will do. */
+  readonly supervisor?: string | undefined;
+}
+
+export function pinOf(spec: TopologySpec, component: ComponentSpec): Pin & { readonly onEach: boolean } {
+  const settings = settingsOf(configOf(spec, component));
+  return {
+    hosts: (settings["shamal.placement.hosts"] ?? []).map((host) => host.toLowerCase()).sort(),
+    tags: (settings["shamal.placement.tags"] ?? []).toSorted(),
+    onEach: settings["shamal.placement.each"],
+  };
+}
+
+export function matches({ hosts, tags, supervisor }: Pin, machine: Machine): boolean {
+  return (
+    (supervisor === undefined || supervisor === machine.id) &&
+    (hosts.length === 0 || hosts.includes(machine.host.toLowerCase())) &&
+    tags.every((tag) => machine.tags.includes(tag))
+  );
+}
+
+/** Why a seat that found no slot found none. */
+export function whyUnplaced(pin: Pin | undefined, machines: readonly Machine[]): string {
+  if (machines.length === 0) return "no supervisor is running";
+  if (!pin) return "every slot of the cluster is in use";
+  const wants = [
+    ...(pin.hosts.length > 0 ? [`the host ${pin.hosts.join(" or ")}`] : []),
+    ...pin.tags.map((tag) => `the tag ${tag}`),
+    ...(pin.supervisor === undefined ? [] : [`the id ${pin.supervisor}`]),
+  ].join(" and ");
+  const hosts = machines.filter((machine) => matches(pin, machine)).map(({ host }) => host);
+  return hosts.length === 0 ? `no supervisor has ${wants}` : `every slot is in use on ${hosts.join(", ")}`;
+}
