@@ -1,4 +1,5 @@
-import { connect, type Socket } from "node:net";
+import { connect, isIP, type Socket } from "node:net";
+import { connect as connectTls, type SecureContext } from "node:tls";
 import { frame, readFrames } from "./frames.ts";
 import { ApplicationException, decodeMessage, encodeMessage, UNKNOWN_METHOD } from "./message.ts";
 import { type ArgsOf, DeclaredException, type Method, type ResultOf, type Service } from "./service.ts";
@@ -13,6 +14,8 @@ export interface Address {
 export interface ClientOptions extends Address {
   readonly maxCallBytes: number;
   readonly maxReplyBytes: number;
+  /** With it, the connection is TLS, and the certificate must name `host`. */
+  readonly tls?: SecureContext | undefined;
   /** Aborting it ends the connection, and calls reject with its reason. */
   readonly signal?: AbortSignal;
 }
@@ -53,12 +56,15 @@ export class Client<S extends Service> {
   #sequence = 0;
   #lastCall: Promise<unknown> = Promise.resolve();
 
-  constructor(service: S, { host, port, maxCallBytes, maxReplyBytes, signal }: ClientOptions) {
+  constructor(service: S, { host, port, maxCallBytes, maxReplyBytes, tls, signal }: ClientOptions) {
     this.#service = service;
     this.#maxCallBytes = maxCallBytes;
     this.#signal = signal;
-    this.#socket = connect({ host, port, noDelay: true });
-    this.#socket.once("connect", () => {
+    this.#socket = tls
+      ? connectTls({ host, port, secureContext: tls, ...(!isIP(host) && { servername: host }) })
+      : connect({ host, port });
+    this.#socket.setNoDelay();
+    this.#socket.once(tls ? "secureConnect" : "connect", () => {
       this.#connected = true;
     });
     // An error reaches the caller through the frames.

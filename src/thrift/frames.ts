@@ -19,8 +19,12 @@ export function frame(message: Uint8Array): Uint8Array {
   return encode(binary, message);
 }
 
-/** The messages in a stream. One that is cut short by the stream's end is dropped. */
-export async function* readFrames(chunks: AsyncIterable<Uint8Array>, maxBytes: number): AsyncGenerator<Buffer, void> {
+/** The messages in a stream. One that is cut short by the stream's end is dropped. The limit may change between them. */
+export async function* readFrames(
+  chunks: AsyncIterable<Uint8Array>,
+  limit: number | (() => number),
+): AsyncGenerator<Buffer, void> {
+  const maxBytes = typeof limit === "number" ? () => limit : limit;
   let held: Uint8Array[] = [];
   let heldBytes = 0;
   let neededBytes = PREFIX_BYTES;
@@ -29,10 +33,10 @@ export async function* readFrames(chunks: AsyncIterable<Uint8Array>, maxBytes: n
     heldBytes += chunk.length;
     if (heldBytes < neededBytes) continue;
     let bytes = Buffer.concat(held);
-    for (neededBytes = wholeLength(bytes, maxBytes); bytes.length >= neededBytes; ) {
+    for (neededBytes = wholeLength(bytes, maxBytes()); bytes.length >= neededBytes; ) {
       yield bytes.subarray(PREFIX_BYTES, neededBytes);
       bytes = bytes.subarray(neededBytes);
-      neededBytes = wholeLength(bytes, maxBytes);
+      neededBytes = wholeLength(bytes, maxBytes());
     }
     held = [bytes];
     heldBytes = bytes.length;

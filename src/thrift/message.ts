@@ -18,8 +18,8 @@ export const ApplicationException = struct("TApplicationException", {
   type: optional(2, i32),
 });
 
-/** A `type` of `ApplicationException`. */
-export const UNKNOWN_METHOD = 1;
+/** Each is a `type` of `ApplicationException`. */
+export const [UNKNOWN_METHOD, INTERNAL_ERROR] = [1, 6];
 
 export function encodeMessage<T>(header: Header, type: Type<T>, body: NoInfer<T>): Uint8Array {
   const writer = new Writer();

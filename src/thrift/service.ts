@@ -7,6 +7,8 @@ export interface Method<Args = unknown, Result = unknown> {
   /** Holds `success`, or an exception under its struct's name. It is empty when a void call succeeds. */
   readonly reply: Type<{ readonly success?: Result; readonly [exception: string]: unknown }>;
   readonly isVoid: boolean;
+  /** The names of its exceptions. */
+  readonly throws: readonly string[];
 }
 
 export type Service = Readonly<Record<string, Method>>;
@@ -22,7 +24,12 @@ export function method<F extends Fields, Result = void>(declared: {
   const { args, returns, throws } = declared;
   const exceptions = Object.entries(throws).map(([id, type]) => [type.name, optional(Number(id), type)]);
   const outcomes = { ...(returns && { success: optional(0, returns) }), ...Object.fromEntries(exceptions) };
-  return { args: struct("a call", args), reply: struct("a reply", outcomes), isVoid: returns === undefined };
+  return {
+    args: struct("a call", args),
+    reply: struct("a reply", outcomes),
+    isVoid: returns === undefined,
+    throws: Object.values(throws).map(({ name }) => name),
+  };
 }
 
 /** An exception that a method declares. */

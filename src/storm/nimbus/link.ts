@@ -1,8 +1,10 @@
 import { type Address, Client } from "../../thrift/client.ts";
 import type { ArgsOf, ResultOf } from "../../thrift/service.ts";
-import { explain } from "./errors.ts";
-import { NIMBUS } from "./service.ts";
+import { proofOf } from "../../transport/access.ts";
+import { explain, NimbusError } from "./errors.ts";
+import { NIMBUS, PROOF_ROLE } from "./service.ts";
 import { formatAddress, type NimbusSettings } from "./settings.ts";
+import { secureContextOf } from "./tls.ts";
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 /** A wrong address should be told soon, although Storm allows a call ten minutes. */
@@ -15,15 +17,47 @@ export class Link {
   readonly address: Address;
   readonly #client: Client<Calls>;
   readonly #timeoutMs: number;
+  /** Until it has been used. */
+  #secret: string | undefined;
   #answered = false;
 
-  constructor(address: Address, { timeoutMs, maxCallBytes }: NimbusSettings, signal?: AbortSignal) {
+  constructor(
+    address: Address,
+    { timeoutMs, maxCallBytes, access }: Omit<NimbusSettings, "seeds">,
+    signal?: AbortSignal,
+  ) {
     this.address = { host: address.host, port: address.port };
-    this.#client = new Client(NIMBUS, { ...this.address, maxCallBytes, maxReplyBytes: MAX_REPLY_BYTES, signal });
+    this.#client = new Client(NIMBUS, {
+      ...this.address,
+      maxCallBytes,
+      maxReplyBytes: MAX_REPLY_BYTES,
+      tls: secureContextOf(access),
+      signal,
+    });
     this.#timeoutMs = timeoutMs;
+    this.#secret = access.secret;
   }
 
+  /** Proves the secret when it is first refused, so that Apache Storm is never sent a call that it lacks. */
   async call<Name extends keyof Calls>(method: Name, args: ArgsOf<Calls[Name]>): Promise<ResultOf<Calls[Name]>> {
+    try {
+      return await this.#call(method, args);
+    } catch (error) {
+      const secret = this.#secret;
+      if (secret === undefined || !(error instanceof NimbusError) || error.exception !== "AuthorizationException")
+        throw error;
+      this.#secret = undefined;
+      const challenge = await this.#call("shamalChallenge", {}).catch(() => Promise.reject(error));
+      await this.#call("shamalProve", { proof: proofOf(secret, PROOF_ROLE, challenge) });
+      return this.#call(method, args);
+    }
+  }
+
+  close(): void {
+    this.#client.close();
+  }
+
+  async #call<Name extends keyof Calls>(method: Name, args: ArgsOf<Calls[Name]>): Promise<ResultOf<Calls[Name]>> {
     const answered = this.#answered;
     try {
       const timeoutMs = answered ? this.#timeoutMs : Math.min(this.#timeoutMs, FIRST_ANSWER_MS);
@@ -34,9 +68,5 @@ export class Link {
       const topology = (args as { name?: string }).name;
       throw explain(error, { address: formatAddress(this.address), method, topology, answered });
     }
-  }
-
-  close(): void {
-    this.#client.close();
   }
 }

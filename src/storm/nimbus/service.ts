@@ -1,7 +1,7 @@
-// The calls of Nimbus that we use.
-import { method } from "../../thrift/service.ts";
+// The calls of Nimbus that we use or serve.
+import { DeclaredException, method } from "../../thrift/service.ts";
 import { optional, required, struct } from "../../thrift/struct.ts";
-import { binary, bool, double, enumeration, i32, list, map, string, type ValueOf } from "../../thrift/types.ts";
+import { binary, bool, double, enumeration, i32, i64, list, map, string, type ValueOf } from "../../thrift/types.ts";
 import { ClusterSummary, NimbusSummary, TopologyInfo, TopologySummary } from "./cluster-structs.ts";
 import { StormTopology } from "./topology-structs.ts";
 
@@ -25,18 +25,92 @@ const GetInfoOptions = struct("GetInfoOptions", {
   num_err_choice: optional(1, enumeration("NumErrorsChoice", { ALL: 0, NONE: 1, ONE: 2 })),
 });
 
+const LogLevel = struct("LogLevel", {
+  action: required(1, enumeration("LogLevelAction", { UNCHANGED: 1, UPDATE: 2, REMOVE: 3 })),
+  target_log_level: optional(2, string),
+  reset_log_level_timeout_secs: optional(3, i32),
+});
+export type LogLevelChange = ValueOf<typeof LogLevel>;
+
+const LogConfig = struct("LogConfig", { named_logger_level: optional(2, map(string, LogLevel)) });
+
+/** How a submission is getting on. With neither a failure nor a supervisor to wait for, it has started. */
+const Preparation = struct("Preparation", {
+  failure: optional(1, string),
+  waiting_for: optional(2, string),
+  /** What has no place, and why. */
+  unplaced: optional(3, string),
+});
+export type Preparation = ValueOf<typeof Preparation>;
+
 const msg = required(1, string);
 const AlreadyAlive = struct("AlreadyAliveException", { msg });
 const NotAlive = struct("NotAliveException", { msg });
 const InvalidTopology = struct("InvalidTopologyException", { msg });
 const Authorization = struct("AuthorizationException", { msg });
 
+/** What a server throws to answer with one of those. */
+export function declared(
+  exception: `${"AlreadyAlive" | "NotAlive" | "InvalidTopology" | "Authorization"}Exception`,
+  msg: string,
+): DeclaredException {
+  return new DeclaredException(exception, { msg });
+}
+
+/** For `proofOf`. */
+export const PROOF_ROLE = "client of nimbus";
+
 const name = required(1, string);
 const location = required(1, string);
 const ABOUT_CLUSTER = { 1: Authorization };
 const ABOUT_TOPOLOGY = { 1: NotAlive, 2: Authorization };
 
+const SUBMISSION = {
+  name,
+  uploadedJarLocation: required(2, string),
+  jsonConf: required(3, string),
+  topology: required(4, StormTopology),
+};
+const ABOUT_SUBMISSION = { 1: AlreadyAlive, 2: InvalidTopology, 3: Authorization };
+
+/** The calls that Apache Storm does not have. */
+const SHAMAL = {
+  shamalChallenge: method({ args: {}, returns: binary, throws: ABOUT_CLUSTER }),
+  shamalProve: method({ args: { proof: required(1, binary) }, throws: ABOUT_CLUSTER }),
+  /** A part of a jar, which is empty at its end. */
+  shamalReadCode: method({
+    args: { checksum: required(1, string), offset: required(2, i64) },
+    returns: binary,
+    throws: ABOUT_CLUSTER,
+  }),
+  /** `spec` is from `encodeSpec`, and `given` is the `-c`, as JSON. Returns a ticket for `shamalGetPreparation`. */
+  shamalSubmit: method({
+    args: {
+      name,
+      location: required(2, string),
+      spec: required(3, string),
+      given: required(4, string),
+      inactive: required(5, bool),
+      replace: required(6, bool),
+    },
+    returns: string,
+    throws: ABOUT_SUBMISSION,
+  }),
+  shamalGetPreparation: method({
+    args: { name, ticket: required(2, string) },
+    returns: Preparation,
+    throws: ABOUT_TOPOLOGY,
+  }),
+};
+
 export const NIMBUS = {
+  ...SHAMAL,
+  getNimbusConf: method({ args: {}, returns: string, throws: ABOUT_CLUSTER }),
+  getTopologySummaryByName: method({ args: { name }, returns: TopologySummary, throws: ABOUT_TOPOLOGY }),
+  getTopologyInfo: method({ args: { id: required(1, string) }, returns: TopologyInfo, throws: ABOUT_TOPOLOGY }),
+  setLogConfig: method({ args: { id: required(1, string), config: required(2, LogConfig) }, throws: {} }),
+  killTopology: method({ args: { name }, throws: ABOUT_TOPOLOGY }),
+  submitTopology: method({ args: SUBMISSION, throws: ABOUT_SUBMISSION }),
   getLeader: method({ args: {}, returns: NimbusSummary, throws: ABOUT_CLUSTER }),
   getClusterInfo: method({ args: {}, returns: ClusterSummary, throws: ABOUT_CLUSTER }),
   getTopologySummaries: method({ args: {}, returns: list(TopologySummary), throws: ABOUT_CLUSTER }),
@@ -45,14 +119,8 @@ export const NIMBUS = {
   uploadChunk: method({ args: { location, chunk: required(2, binary) }, throws: ABOUT_CLUSTER }),
   finishFileUpload: method({ args: { location }, throws: ABOUT_CLUSTER }),
   submitTopologyWithOpts: method({
-    args: {
-      name,
-      uploadedJarLocation: required(2, string),
-      jsonConf: required(3, string),
-      topology: required(4, StormTopology),
-      options: required(5, SubmitOptions),
-    },
-    throws: { 1: AlreadyAlive, 2: InvalidTopology, 3: Authorization },
+    args: { ...SUBMISSION, options: required(5, SubmitOptions) },
+    throws: ABOUT_SUBMISSION,
   }),
   activate: method({ args: { name }, throws: ABOUT_TOPOLOGY }),
   deactivate: method({ args: { name }, throws: ABOUT_TOPOLOGY }),

@@ -1,6 +1,7 @@
 import { isIPv6 } from "node:net";
 import type { Address } from "../../thrift/client.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
+import type { Access } from "../../transport/access.ts";
 import { toPlain } from "../../values/admit.ts";
 import { preview } from "../../values/json-encode.ts";
 import { NimbusError } from "./errors.ts";
@@ -13,6 +14,7 @@ export interface NimbusSettings {
   readonly seeds: readonly Address[];
   readonly timeoutMs: number;
   readonly maxCallBytes: number;
+  readonly access: Access;
 }
 
 /** How to reach Nimbus, with Storm's keys and defaults. `nimbus`, as `HOST[:PORT]`, replaces the seeds. */
@@ -23,6 +25,7 @@ export function nimbusSettings(config: ConfigSpec, nimbus?: string): NimbusSetti
     seeds: (nimbus === undefined ? seedsIn(config) : [nimbus]).map((seed) => parseAddress(seed, port)),
     timeoutMs: wholeNumber(config, "storm.thrift.socket.timeout.ms", 600_000, MAX_I32),
     maxCallBytes: wholeNumber(config, "nimbus.thrift.max_buffer_size", 1024 * 1024, MAX_I32),
+    access: {},
   };
 }
 

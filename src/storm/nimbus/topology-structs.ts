@@ -29,7 +29,10 @@ const ComponentObject = union("ComponentObject", {
   java_object: optional(3, JavaObject),
 });
 
-const GlobalStreamId = struct("GlobalStreamId", { componentId: required(1, string), streamId: required(2, string) });
+export const GlobalStreamId = struct("GlobalStreamId", {
+  componentId: required(1, string),
+  streamId: required(2, string),
+});
 
 const Grouping = union("Grouping", {
   /** Empty for a global grouping. */
@@ -59,6 +62,8 @@ const SpoutSpec = struct("SpoutSpec", {
   common: required(2, ComponentCommon),
 });
 
+export type ComponentObject = ValueOf<typeof ComponentObject>;
+
 const Bolt = struct("Bolt", { bolt_object: required(1, ComponentObject), common: required(2, ComponentCommon) });
 
 export const StormTopology = struct("StormTopology", {
@@ -66,5 +71,6 @@ export const StormTopology = struct("StormTopology", {
   bolts: required(2, map(string, Bolt)),
   /** Always empty: Storm never implemented them. */
   state_spouts: required(3, map(string, NullStruct)),
+  worker_hooks: optional(4, list(binary)),
 });
 export type StormTopology = ValueOf<typeof StormTopology>;

@@ -1,0 +1,17 @@
+import { readFileSync } from "node:fs";
+import { createSecureContext, type SecureContext } from "node:tls";
+import type { Access } from "../../transport/access.ts";
+import { NimbusError } from "./errors.ts";
+
+/** Throws a `NimbusError` if the files are not what they should be. */
+export function secureContextOf({ tls }: Access): SecureContext | undefined {
+  if (!tls) return undefined;
+  const files = Object.entries(tls).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  try {
+    return createSecureContext(Object.fromEntries(files.map(([role, path]) => [role, readFileSync(path, "utf8")])));
+  } catch (error) {
+    throw new NimbusError(
+      `cannot set up TLS from ${files.map(([, path]) => path).join(", ")}: ${(error as Error).message}.`,
+    );
+  }
+}
