@@ -1,0 +1,69 @@
+import type { StormConf } from "../storm/storm-conf.ts";
+import { refuse } from "../topology/problem.ts";
+import { toPlain } from "../values/admit.ts";
+import { preview } from "../values/json-encode.ts";
+
+const MAX_PORT = 65_535;
+const MAX_I32 = 2 ** 31 - 1;
+
+/** Typed values from a daemon's config. A wrong one throws an `InvalidTopologyError` that gives its line. */
+export class ConfigReader {
+  readonly #conf: Pick<StormConf, "config" | "locations">;
+
+  constructor(conf: Pick<StormConf, "config" | "locations">) {
+    this.#conf = conf;
+  }
+
+  text(key: string): string | undefined {
+    const value = this.#plain(key);
+    if (value === undefined || (typeof value === "string" && value !== "")) return value;
+    return this.#wrong(key, "text that is not empty");
+  }
+
+  flag(key: string): boolean {
+    const value = this.#plain(key) ?? false;
+    return typeof value === "boolean" ? value : this.#wrong(key, "true or false");
+  }
+
+  whole(key: string, fallback: number, max = MAX_I32): number {
+    const value = this.#plain(key) ?? fallback;
+    return isWhole(value, max) ? value : this.#wrong(key, `a whole number from 1 to ${max}`);
+  }
+
+  port(key: string, fallback: number): number {
+    return this.whole(key, fallback, MAX_PORT);
+  }
+
+  /** In milliseconds, from a key that is in seconds. */
+  duration(key: string, fallbackSecs: number): number {
+    return this.whole(key, fallbackSecs, Math.floor(MAX_I32 / 1000)) * 1000;
+  }
+
+  texts(key: string, fallback: readonly string[]): readonly string[] {
+    const values = [this.#plain(key) ?? fallback].flat();
+    if (values.every((each): each is string => typeof each === "string" && each !== "")) return values;
+    return this.#wrong(key, 'a list of names, such as ["a", "b"]');
+  }
+
+  ports(key: string, fallback: readonly number[]): readonly number[] {
+    const values = [this.#plain(key) ?? fallback].flat();
+    if (values.every((each) => isWhole(each, MAX_PORT)) && new Set(values).size === values.length) return values;
+    return this.#wrong(key, "a list of different ports, such as [6700, 6701]");
+  }
+
+  refuse(key: string, message: string): never {
+    return refuse(message, this.#conf.locations.get(key));
+  }
+
+  #plain(key: string): unknown {
+    return toPlain(this.#conf.config[key] ?? null) ?? undefined;
+  }
+
+  #wrong(key: string, rule: string): never {
+    return this.refuse(key, `${key} must be ${rule}, and is ${preview(this.#conf.config[key] ?? null)}.`);
+  }
+}
+
+function isWhole(value: unknown, max: number): value is number {
+  return typeof value === "number" && Number.isInteger(value) && value >= 1 && value <= max;
+}
