@@ -21,7 +21,7 @@ interface Room {
 /**
  * A slot, if there is one, for each seat of each topology. A seat stays where it is for as long as that slot exists.
  * Any other goes to the supervisor with the fewest of its topology's seats, and among those with the most room.
- * Supervisors that are `away` keep their seats and get no new ones.
+ * Supervisors that are `away`, and so not among `machines`, keep their seats.
  */
 export function schedule(
   topologies: readonly (readonly Claim[])[],
@@ -37,14 +37,15 @@ export function schedule(
     return { supervisor: room.machine.id, port };
   };
   const waiting: { topology: number; seat: number; fitting: readonly Room[] }[] = [];
-  const present = [...rooms.values()].filter(({ machine }) => !away.has(machine.id));
+  const all = [...rooms.values()];
   const slots = topologies.map((claims, topology) =>
     claims.map(({ pin, slot }, seat) => {
+      if (slot && away.has(slot.supervisor)) return slot;
       const room = slot && rooms.get(slot.supervisor);
       if (slot && room?.free.has(slot.port) && (!pin || matches(pin, room.machine))) {
         return take(room, slot.port, topology);
       }
-      waiting.push({ topology, seat, fitting: pin ? present.filter(({ machine }) => matches(pin, machine)) : present });
+      waiting.push({ topology, seat, fitting: pin ? all.filter(({ machine }) => matches(pin, machine)) : all });
       return undefined;
     }),
   );

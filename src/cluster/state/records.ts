@@ -1,4 +1,5 @@
 // What a cluster keeps in ZooKeeper. These are stored formats: see `RECORD_VERSION`.
+import type { Pin } from "../../placement/pins.ts";
 import type { Address } from "../../thrift/client.ts";
 import type { LogLevel } from "../../topology/component.ts";
 import type { Seat } from "../../transport/roster.ts";
@@ -48,11 +49,14 @@ export interface StormRecord {
   readonly pending?: Pending | undefined;
   /** A replacement, which these supervisors prepare while the topology runs on. It then becomes a pending rebalance. */
   readonly staged?: { readonly release: Release; readonly supervisors: readonly string[] } | undefined;
+  /** The latest replacement that came to nothing, by its release's id. */
+  readonly rejected?: { readonly release: string; readonly error: string } | undefined;
 }
 
 export interface AssignedSeat extends Seat {
   /** Absent, as the address is, while the seat has no place. */
   readonly supervisor?: string | undefined;
+  readonly pin?: Pin | undefined;
 }
 
 /** It is a `Roster`, and holds all that its run needs, so that a reader never pairs it with another run's spec. */
@@ -60,6 +64,8 @@ export interface Assignment {
   readonly run: string;
   readonly release: Release;
   readonly seats: readonly AssignedSeat[];
+  /** Each component that runs once on each supervisor, with the ids of those that the run was planned for. */
+  readonly homes?: readonly (readonly [component: string, supervisors: readonly string[]])[] | undefined;
 }
 
 /** A worker's latest beat, under `SUPERVISOR-PORT`. Its `timeMs` is by that machine's clock. */

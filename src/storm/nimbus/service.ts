@@ -83,6 +83,8 @@ const SHAMAL = {
     returns: binary,
     throws: ABOUT_CLUSTER,
   }),
+  /** Asks a standby to fetch a jar, and returns once it has it. */
+  shamalCopyCode: method({ args: { checksum: required(1, string) }, throws: ABOUT_CLUSTER }),
   /** `spec` is from `encodeSpec`, and `given` is the `-c`, as JSON. Returns a ticket for `shamalGetPreparation`. */
   shamalSubmit: method({
     args: {
