@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm deno)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper deno)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -80,9 +80,13 @@ for tool in "$@"; do
       need iproute2 command -v ip
       once storm "$tools $(cat bench/workloads/storm/* | cksum)" install_storm
       ;;
+    zookeeper)
+      need zookeeper test -f /usr/share/java/zookeeper.jar
+      need iproute2 command -v ip
+      ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm deno." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper deno." >&2
       exit 2
       ;;
   esac

@@ -25,3 +25,6 @@ export const stormHome = join(toolsDir, "storm");
 export const stockClientsDir = join(stormHome, "clients/resources");
 
 export const denoPath = join(toolsDir, "deno/node_modules/.bin/deno");
+
+/** Debian's ZooKeeper, with a logger. */
+export const zooKeeperClassPath = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar";
