@@ -1,0 +1,57 @@
+import process from "node:process";
+import { type DaemonConfig, daemonConfig } from "../cluster/daemon-config.ts";
+import { ExplainedError } from "../engine/errors.ts";
+import type { LogSink } from "../engine/log.ts";
+import { NimbusError } from "../storm/nimbus/errors.ts";
+import { readStormConf, withCurrentNames } from "../storm/storm-conf.ts";
+import type { LogLevel } from "../topology/component.ts";
+import { InvalidTopologyError } from "../topology/problem.ts";
+import type { ConfigSpec } from "../topology/spec.ts";
+import { EXIT } from "./exit-status.ts";
+import type { Output } from "./output.ts";
+
+export interface DaemonFlags {
+  readonly conf?: ConfigSpec;
+  /** The path of a `storm.yaml`. */
+  readonly config?: string;
+  readonly logLevel: LogLevel;
+}
+
+/**
+ * Reads a daemon's config and runs it. SIGTERM or SIGINT aborts `signal`, with that name as the reason; any error
+ * ends the daemon, for whatever supervises it to start anew. Returns the exit status.
+ */
+export async function runDaemon(
+  flags: DaemonFlags,
+  output: Output,
+  work: (config: DaemonConfig, log: LogSink, signal: AbortSignal) => Promise<void>,
+  defaults: ConfigSpec = {},
+): Promise<number> {
+  const stop = new AbortController();
+  for (const name of ["SIGTERM", "SIGINT"] as const) process.on(name, () => stop.abort(name));
+  try {
+    const base = await readStormConf(flags.config);
+    for (const warning of base.warnings) output.problem("warn", warning);
+    const given = withCurrentNames(flags.conf ?? {});
+    const locations = new Map([...base.locations].filter(([key]) => !(key in given)));
+    const config = daemonConfig({ config: { ...defaults, ...base.config, ...given }, locations });
+    // Builds and children inherit our environment, and may print it.
+    delete process.env.SHAMAL_SECRET;
+    const log = output.openLog(flags.logLevel);
+    await work(config, log, stop.signal);
+    log({ level: "info", message: `stopped by ${stop.signal.reason}` });
+    return EXIT.clean;
+  } catch (error) {
+    if (error instanceof InvalidTopologyError) for (const problem of error.problems) output.problem("error", problem);
+    else if (error instanceof ExplainedError || error instanceof NimbusError) output.error(error.message);
+    else if (error instanceof Error && "syscall" in error) output.error(`${error.message}. ${adviceOn(error)}`);
+    else throw error;
+    return EXIT.unclean;
+  }
+}
+
+function adviceOn(error: Error): string {
+  return "path" in error
+    ? "Check storm.local.dir and storm.log.dir: this user must be able to write there."
+    : "Check shamal.bind and the ports in the config.";
+}
