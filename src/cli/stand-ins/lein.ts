@@ -3,9 +3,9 @@ import { join, relative } from "node:path";
 import process from "node:process";
 import { isExecutable, isFolder } from "../../multilang/launch.ts";
 import { type JarEntry, writeJar } from "../../storm/jar/write-jar.ts";
+import { STORM_VERSION } from "../../storm/version.ts";
 import { EXIT } from "../exit-status.ts";
 import type { Output } from "../output.ts";
-import { STORM_VERSION } from "../../storm/version.ts";
 
 /** Where sparse copies `src/` to, and where its project.clj has jars go. */
 const [RESOURCES, TARGET] = ["_resources", "_build"];

@@ -1,8 +1,8 @@
 import process from "node:process";
 import { FLUX_CLASS } from "../../storm/jar/java-main.ts";
+import { STORM_VERSION } from "../../storm/version.ts";
 import { EXIT } from "../exit-status.ts";
 import { runProgram } from "../program.ts";
-import { STORM_VERSION } from "../../storm/version.ts";
 
 /** What `sparse run` puts between its jar and its `--time`. */
 const SPARSE_WORDS = [FLUX_CLASS, "--local", "--no-splash", "--sleep"];

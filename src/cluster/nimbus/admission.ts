@@ -27,23 +27,34 @@ export function admit(read: () => TopologySpec, defaults: ConfigSpec = {}): Topo
   try {
     const sent = read();
     if (!isWellFormedName(sent.name)) {
-      refuse(`a name has 1 to ${MAX_NAME_LENGTH} bytes, without / . : and \\, and this is ${describe(sent.name)}.`, undefined);
+      refuse(
+        `a name has 1 to ${MAX_NAME_LENGTH} bytes, without / . : and \\, and this is ${describe(sent.name)}.`,
+        undefined,
+      );
     }
     const spec = { ...sent, config: { ...defaults, ...withoutAccess(withCurrentNames(sent.config)) } };
     const problems = problemsOf(spec);
     if (problems.length > 0) throw new InvalidTopologyError(problems);
     const bytes = encodeRecord(encodeSpec(spec)).length;
     if (bytes <= MAX_STORED_BYTES) return spec;
-    return refuse(`it takes ${bytes} bytes in ZooKeeper, and the limit is ${MAX_STORED_BYTES}. Move data from its config into the jar.`, undefined);
+    return refuse(
+      `it takes ${bytes} bytes in ZooKeeper, and the limit is ${MAX_STORED_BYTES}. Move data from its config into the jar.`,
+      undefined,
+    );
   } catch (error) {
     const { message } = error as Error;
-    throw declared("InvalidTopologyException", error instanceof InvalidTopologyError ? message : `it cannot be read: ${message}`);
+    throw declared(
+      "InvalidTopologyException",
+      error instanceof InvalidTopologyError ? message : `it cannot be read: ${message}`,
+    );
   }
 }
 
 /** Storm's clients may send the whole of their `storm.yaml`, credentials included. */
 export function withoutAccess(config: ConfigSpec): ConfigSpec {
-  return Object.fromEntries(Object.entries(config).filter(([key]) => !isConnectionKey(key) && !key.startsWith("storm.zookeeper.")));
+  return Object.fromEntries(
+    Object.entries(config).filter(([key]) => !isConnectionKey(key) && !key.startsWith("storm.zookeeper.")),
+  );
 }
 
 /** As in Storm, every task keeps its id. */
@@ -73,7 +84,9 @@ export function rebalancedSpec(text: string, options: RebalanceOptions): string 
 
 /** Native code is taken on trust. The workers check it. */
 function problemsOf(spec: TopologySpec) {
-  const custom = spec.components.flatMap(({ inputs }) => inputs.flatMap(({ grouping }) => (grouping.type === "custom" ? [grouping.name] : [])));
+  const custom = spec.components.flatMap(({ inputs }) =>
+    inputs.flatMap(({ grouping }) => (grouping.type === "custom" ? [grouping.name] : [])),
+  );
   return validate({
     spec,
     natives: new Map(),

@@ -24,7 +24,9 @@ export class Attendance {
 
   /** The ids of the supervisors that have seats, are not among `present`, and may yet return. */
   async away(topologies: readonly Topology[], present: readonly Machine[]): Promise<Set<string>> {
-    const absent = new Set(topologies.flatMap(({ assignment }) => assignment?.seats.flatMap(({ supervisor }) => supervisor ?? []) ?? []));
+    const absent = new Set(
+      topologies.flatMap(({ assignment }) => assignment?.seats.flatMap(({ supervisor }) => supervisor ?? []) ?? []),
+    );
     for (const { id } of present) absent.delete(id);
     for (const id of this.#deadlines.keys()) if (!absent.has(id)) this.#deadlines.delete(id);
     for (const id of absent) {

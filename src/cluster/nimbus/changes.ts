@@ -62,7 +62,9 @@ export function withLogLevels(storm: StormRecord, changes: ReadonlyMap<string, L
     if (action === "REMOVE") levels.delete(logger);
     if (action !== "UPDATE") continue;
     if (!loggers.includes(logger)) {
-      throw new ExplainedError(`a logger is ROOT or a component's id, and ${describe(logger)} is neither. ${suggest(logger, loggers)}`);
+      throw new ExplainedError(
+        `a logger is ROOT or a component's id, and ${describe(logger)} is neither. ${suggest(logger, loggers)}`,
+      );
     }
     const level = LEVELS.get(target_log_level.toUpperCase());
     if (!level) throw new ExplainedError(`${describe(target_log_level)} is none of ${[...LEVELS.keys()].join(", ")}`);
@@ -82,5 +84,6 @@ function timeoutSecsOf({ release }: StormRecord): number {
 }
 
 function refuseIfBusy(storm: StormRecord): void {
-  if (storm.pending) throw new ExplainedError(`"${storm.name}" is ${statusOf(storm)}, and cannot be changed until it has drained`);
+  if (storm.pending)
+    throw new ExplainedError(`"${storm.name}" is ${statusOf(storm)}, and cannot be changed until it has drained`);
 }

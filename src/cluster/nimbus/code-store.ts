@@ -35,7 +35,10 @@ export class CodeStore {
   async add(jar: string): Promise<string> {
     const hash = createHash("sha256");
     const part = join(this.#folder, `${randomUUID()}.part`);
-    await pipeline(createReadStream(jar).on("data", (chunk) => hash.update(chunk)), createWriteStream(part, { flush: true }));
+    await pipeline(
+      createReadStream(jar).on("data", (chunk) => hash.update(chunk)),
+      createWriteStream(part, { flush: true }),
+    );
     const checksum = hash.digest("hex");
     await rename(part, this.#pathOf(checksum));
     return checksum;
@@ -56,7 +59,8 @@ export class CodeStore {
   /** Makes sure of a copy, from the first of `peers` that has one. Rejects if none has. */
   async obtain(checksum: string, peers: readonly Address[], signal: AbortSignal): Promise<void> {
     if (this.has(checksum)) return utimes(this.#pathOf(checksum), new Date(), new Date());
-    const fetching = this.#fetches.get(checksum) ?? this.#fetch(checksum, peers, signal).finally(() => this.#fetches.delete(checksum));
+    const fetching =
+      this.#fetches.get(checksum) ?? this.#fetch(checksum, peers, signal).finally(() => this.#fetches.delete(checksum));
     this.#fetches.set(checksum, fetching);
     return fetching;
   }

@@ -39,7 +39,9 @@ export class Drains {
         drain.isDone = true;
         this.#onDone();
       },
-      (error) => signal.aborted || this.#log({ level: "warn", message: `${storm.name} cannot be drained: ${describeError(error)}` }),
+      (error) =>
+        signal.aborted ||
+        this.#log({ level: "warn", message: `${storm.name} cannot be drained: ${describeError(error)}` }),
     );
     return false;
   }

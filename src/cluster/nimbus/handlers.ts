@@ -48,7 +48,8 @@ export function handlersFor(peer: Peer, parts: NimbusParts): NimbusHandlers {
       return encodeJson({ ...shown, "nimbus.thrift.port": self.port });
     },
     isTopologyNameAllowed: async ({ name }) => isWellFormedName(name) && !find(await readTopologies(state), { name }),
-    getTopologySummaryByName: async ({ name }) => topologySummary(await readTopology(state, { name }), await readMachines(state)),
+    getTopologySummaryByName: async ({ name }) =>
+      topologySummary(await readTopology(state, { name }), await readMachines(state)),
     getTopologyInfo: async ({ id }) => topologyInfo(state, await readTopology(state, { id })),
     getTopologyInfoByNameWithOpts: async ({ name, options }) =>
       topologyInfo(state, await readTopology(state, { name }), ERRORS_EACH[options.num_err_choice ?? "ALL"]),
@@ -58,7 +59,8 @@ export function handlersFor(peer: Peer, parts: NimbusParts): NimbusHandlers {
     finishFileUpload: ({ location }) => inbox.finish(location),
     submitTopology: (call) => submit({ ...call, options: { initial_status: "ACTIVE" } }),
     submitTopologyWithOpts: submit,
-    shamalSubmit: ({ name, spec, ...rest }) => accept(parts, { ...rest, readSpec: () => ({ ...decodeSpec(spec), name }) }),
+    shamalSubmit: ({ name, spec, ...rest }) =>
+      accept(parts, { ...rest, readSpec: () => ({ ...decodeSpec(spec), name }) }),
     shamalGetPreparation: async ({ name, ticket }) => progressOf(state, await readTopology(state, { name }), ticket),
     shamalReadCode: ({ checksum, offset }) => code.read(checksum, offset),
     shamalCopyCode: ({ checksum }) => replicator.obtain(checksum),
@@ -67,7 +69,8 @@ export function handlersFor(peer: Peer, parts: NimbusParts): NimbusHandlers {
     deactivate: ({ name }) => change({ name }, "deactivated", (storm) => withStatus(storm, "INACTIVE")),
     rebalance: ({ name, options }) => change({ name }, "rebalanced", (storm) => rebalanced(storm, options)),
     killTopology: ({ name }) => change({ name }, "killed", (storm) => killed(storm)),
-    killTopologyWithOpts: ({ name, options }) => change({ name }, "killed", (storm) => killed(storm, options.wait_secs)),
+    killTopologyWithOpts: ({ name, options }) =>
+      change({ name }, "killed", (storm) => killed(storm, options.wait_secs)),
     setLogConfig: ({ id, config: { named_logger_level = new Map() } }) =>
       change({ id }, "given log levels", (storm) => withLogLevels(storm, named_logger_level)),
   };

@@ -48,6 +48,8 @@ export class Inbox {
   #find(location: string, suffix: string): string {
     const path = join(this.#folder, location + suffix);
     if (LOCATION.test(location) && existsSync(path)) return path;
-    throw new ExplainedError(`there is no ${suffix ? "open" : "finished"} upload ${preview(location)} here; upload the jar again`);
+    throw new ExplainedError(
+      `there is no ${suffix ? "open" : "finished"} upload ${preview(location)} here; upload the jar again`,
+    );
   }
 }

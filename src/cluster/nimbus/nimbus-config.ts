@@ -20,7 +20,9 @@ export function nimbusConfig(conf: Pick<StormConf, "config" | "locations">): Nim
     port: reader.port("nimbus.thrift.port", 6627),
     maxCallBytes: reader.whole("nimbus.thrift.max_buffer_size", 1024 * 1024),
     uploadLifeMs: reader.duration("nimbus.inbox.jar.expiration.secs", 3600),
-    defaults: Object.fromEntries(Object.entries(conf.config).filter(([key]) => isSettingKey(key) || REPLICATION_KEYS.includes(key))),
+    defaults: Object.fromEntries(
+      Object.entries(conf.config).filter(([key]) => isSettingKey(key) || REPLICATION_KEYS.includes(key)),
+    ),
   };
 }
 

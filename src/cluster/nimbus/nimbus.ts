@@ -36,7 +36,8 @@ export async function startNimbus(config: NimbusConfig, state: ClusterState, log
     async leader() {
       if (leader) return leader;
       const other = await state.leader();
-      const where = other && !isSameNimbus(self, other) ? `the leader is ${formatAddress(other)}` : "a leader is being chosen";
+      const where =
+        other && !isSameNimbus(self, other) ? `the leader is ${formatAddress(other)}` : "a leader is being chosen";
       throw new ExplainedError(`it is a standby, and ${where}. If the leader has just died, try again shortly`);
     },
   };

@@ -2,7 +2,11 @@ import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 
 /** Removes the files that have not been written for `ageMs`, but those named in `kept`. */
-export async function removeOldFiles(folder: string, ageMs: number, kept: ReadonlySet<string> = new Set()): Promise<void> {
+export async function removeOldFiles(
+  folder: string,
+  ageMs: number,
+  kept: ReadonlySet<string> = new Set(),
+): Promise<void> {
   for (const name of await readdir(folder)) {
     if (kept.has(name)) continue;
     const path = join(folder, name);

@@ -29,7 +29,11 @@ export async function preparationOn(
 }
 
 /** What has become of the submission that made this release. */
-export async function progressOf(state: ClusterState, { id, storm, assignment }: Topology, releaseId: string): Promise<Preparation> {
+export async function progressOf(
+  state: ClusterState,
+  { id, storm, assignment }: Topology,
+  releaseId: string,
+): Promise<Preparation> {
   const { pending, staged, rejected, release } = storm;
   const machines = await readMachines(state);
   if (pending?.action === "kill") return { failure: "it was killed meanwhile." };
@@ -39,7 +43,9 @@ export async function progressOf(state: ClusterState, { id, storm, assignment }:
     return { waiting_for };
   }
   if (release.id !== releaseId) {
-    return pending?.release.id === releaseId ? { waiting_for: "the old one to drain" } : { failure: "another submission took its place." };
+    return pending?.release.id === releaseId
+      ? { waiting_for: "the old one to drain" }
+      : { failure: "another submission took its place." };
   }
   if (assignment?.release.id !== releaseId) return { waiting_for: "a place" };
   const preparation = await preparationOn(state, id, releaseId, supervisorsOf(assignment), machines);

@@ -63,7 +63,8 @@ export class Reconciler {
     const runs = topologies.map(({ assignment }) => [assignment?.run, assignment?.seats.map(({ epoch }) => epoch)]);
     const shape = JSON.stringify([machines, runs]);
     if (shape !== this.#seen.shape) this.#seen = { shape, reviewAtMs: performance.now() + CALM_MS };
-    if (performance.now() < this.#seen.reviewAtMs || away.size > 0 || topologies.some(({ storm }) => storm.pending)) return;
+    if (performance.now() < this.#seen.reviewAtMs || away.size > 0 || topologies.some(({ storm }) => storm.pending))
+      return;
     for (const topology of topologies) {
       const reason = reasonForNewRun(topology, cluster);
       if (reason === undefined) continue;
@@ -83,14 +84,20 @@ export class Reconciler {
     const steps = next
       ? [
           ...(next.storm === last.storm ? [] : [storms.stepToPut(id, next.storm)]),
-          ...(next.assignment && next.assignment !== last.assignment ? [assignments.stepToPut(id, next.assignment)] : []),
+          ...(next.assignment && next.assignment !== last.assignment
+            ? [assignments.stepToPut(id, next.assignment)]
+            : []),
         ]
       : [storms.stepToRemove(id), ...(last.assignment ? [assignments.stepToRemove(id)] : [])];
     if (steps.length === 0) return cluster;
     await this.#state.commit(steps);
     if (!next?.storm.pending) this.#drains.end(id);
-    for (const message of news(last, next, cluster)) this.#log({ level: "info", message: `${last.storm.name} ${message}` });
-    return { ...cluster, topologies: cluster.topologies.flatMap((topology) => (topology === last ? (next ?? []) : topology)) };
+    for (const message of news(last, next, cluster))
+      this.#log({ level: "info", message: `${last.storm.name} ${message}` });
+    return {
+      ...cluster,
+      topologies: cluster.topologies.flatMap((topology) => (topology === last ? (next ?? []) : topology)),
+    };
   }
 }
 
@@ -99,7 +106,9 @@ function* news(last: Topology, next: Topology | undefined, { machines }: Cluster
   const { storm, assignment } = next;
   if (storm.rejected !== last.storm.rejected) yield `is not replaced: ${storm.rejected?.error}`;
   if (!assignment || assignment === last.assignment) return;
-  const placed = assignment.seats.flatMap((seat) => (seat.address && !last.assignment?.seats.includes(seat) ? [seat.address] : []));
+  const placed = assignment.seats.flatMap((seat) =>
+    seat.address && !last.assignment?.seats.includes(seat) ? [seat.address] : [],
+  );
   const places = placed.map(({ host, port }) => `${host}:${port}`).join(", ");
   const verb = assignment.run === last.assignment?.run ? "moves" : "starts a run with";
   if (placed.length > 0) yield `${verb} ${plural(placed.length, "worker")}: ${places}`;

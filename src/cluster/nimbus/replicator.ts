@@ -38,11 +38,12 @@ export class Replicator {
     const reader = new ConfigReader({ config, locations: new Map() });
     const wanted = reader.whole("topology.min.replication.count", 1);
     const waitKey = "topology.max.replication.wait.time.sec";
-    const timeoutMs = config[waitKey] === -1 ? UNUSED_LIFE_MS / 2 : Math.min(reader.duration(waitKey, 60), UNUSED_LIFE_MS / 2);
+    const timeoutMs =
+      config[waitKey] === -1 ? UNUSED_LIFE_MS / 2 : Math.min(reader.duration(waitKey, 60), UNUSED_LIFE_MS / 2);
     let haveEnough = () => {};
     const enough = new Promise<void>((resolve) => {
- haveEnough = resolve;
-});
+      haveEnough = resolve;
+    });
     let copies = 0;
     const count = () => ++copies >= wanted && haveEnough();
     count();
@@ -61,7 +62,10 @@ export class Replicator {
     });
     await Promise.race([Promise.all(copying), Promise.all([enough, delay(COURTESY_MS, undefined, { ref: false })])]);
     if (copies >= wanted) return;
-    log({ level: "warn", message: `topology.min.replication.count is ${wanted}, and the jar has only ${copies} so far` });
+    log({
+      level: "warn",
+      message: `topology.min.replication.count is ${wanted}, and the jar has only ${copies} so far`,
+    });
   }
 
   async obtain(checksum: string): Promise<void> {

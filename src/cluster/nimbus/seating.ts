@@ -18,7 +18,11 @@ export interface Cluster {
 /** The topologies, with a slot for each seat that has lost its own or has had none, as far as there are any. */
 export function seated({ topologies, machines, away }: Cluster): Topology[] {
   const hosts = new Map(machines.map(({ id, host }) => [id, host]));
-  const slots = schedule(topologies.map(({ assignment }) => assignment?.seats.map(claimOf) ?? []), machines, away);
+  const slots = schedule(
+    topologies.map(({ assignment }) => assignment?.seats.map(claimOf) ?? []),
+    machines,
+    away,
+  );
   return topologies.map((topology, index) => {
     const { assignment } = topology;
     if (!assignment) return topology;
@@ -30,7 +34,9 @@ export function seated({ topologies, machines, away }: Cluster): Topology[] {
       if (slot.supervisor === supervisor && isDeepStrictEqual(now, address)) return seat;
       return { ...rest, epoch: seat.epoch + 1, supervisor: slot.supervisor, address: now };
     });
-    return seats.every((seat, at) => seat === assignment.seats[at]) ? topology : { ...topology, assignment: { ...assignment, seats } };
+    return seats.every((seat, at) => seat === assignment.seats[at])
+      ? topology
+      : { ...topology, assignment: { ...assignment, seats } };
   });
 }
 
@@ -39,7 +45,9 @@ export function newRun(topology: Topology, release: Release, cluster: Cluster): 
   const { machines } = cluster;
   const others = cluster.topologies.filter(({ id }) => id !== topology.id);
   const present = new Set(machines.map(({ id }) => id));
-  const taken = others.flatMap(({ assignment }) => assignment?.seats ?? []).filter(({ supervisor }) => present.has(supervisor ?? ""));
+  const taken = others
+    .flatMap(({ assignment }) => assignment?.seats ?? [])
+    .filter(({ supervisor }) => present.has(supervisor ?? ""));
   const written = decodeSpec(release.spec);
   const { spec, seats } = planRun(written, machines, machines.flatMap(({ ports }) => ports).length - taken.length);
   const assignment: Assignment = {
@@ -58,7 +66,8 @@ export function reasonForNewRun(topology: Topology, cluster: Cluster): string | 
   const fresh = newRun(topology, storm.release, cluster);
   const placed = ({ seats }: Assignment) => seats.filter(({ address }) => address).length;
   const unplaced = (each: Assignment) => each.seats.length - placed(each);
-  if (!isDeepStrictEqual(fresh.homes, assignment.homes ?? [])) return "the supervisors that it runs once on have changed";
+  if (!isDeepStrictEqual(fresh.homes, assignment.homes ?? []))
+    return "the supervisors that it runs once on have changed";
   if (placed(fresh) > placed(assignment)) return "there is now room for more of its workers";
   return unplaced(fresh) < unplaced(assignment) ? "there is no longer room for all its workers" : undefined;
 }

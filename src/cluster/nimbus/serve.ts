@@ -24,7 +24,10 @@ export async function serve(parts: NimbusParts): Promise<Server<typeof NIMBUS>> 
   for (const host of coversLoopback ? [bind] : [bind, "127.0.0.1"]) {
     await server.listen({ host, port }).catch(async ({ code }) => {
       await server.close();
-      const fix = code === "EADDRINUSE" ? "Stop what listens there, or change nimbus.thrift.port." : "Check shamal.bind and nimbus.thrift.port.";
+      const fix =
+        code === "EADDRINUSE"
+          ? "Stop what listens there, or change nimbus.thrift.port."
+          : "Check shamal.bind and nimbus.thrift.port.";
       throw new StartError(`cannot listen on ${formatAddress({ host, port })} (${code}). ${fix}`);
     });
   }

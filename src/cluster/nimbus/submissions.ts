@@ -45,7 +45,14 @@ export async function accept(parts: NimbusParts, submission: Submission): Promis
     // Storm's shape, in which a counter tells apart two submissions in one second. This one needs no storing.
     const id = `${name}-${(submittedMs % 1000) + 1}-${Math.floor(submittedMs / 1000)}`;
     const status = submission.inactive ? "INACTIVE" : "ACTIVE";
-    await state.storms.put(id, { name, status, owner: process.env.USER ?? "shamal", submittedMs, release, logLevels: {} });
+    await state.storms.put(id, {
+      name,
+      status,
+      owner: process.env.USER ?? "shamal",
+      submittedMs,
+      release,
+      logLevels: {},
+    });
   });
   log({ level: "info", message: `${name} was submitted, with the jar ${checksum}` });
   return release.id;

@@ -20,9 +20,20 @@ export function isSameNimbus(a: NimbusRecord, b: NimbusRecord | undefined): bool
   return a.host === b?.host && a.port === b.port;
 }
 
-export function nimbusSummary(nimbus: NimbusRecord, leader: NimbusRecord | undefined, self: NimbusRecord): NimbusSummary {
+export function nimbusSummary(
+  nimbus: NimbusRecord,
+  leader: NimbusRecord | undefined,
+  self: NimbusRecord,
+): NimbusSummary {
   const { host, port, startedMs } = nimbus;
-  return { host, port, uptime_secs: secsSince(startedMs), isLeader: isSameNimbus(nimbus, leader), version: VERSION, shamal_is_self: isSameNimbus(nimbus, self) };
+  return {
+    host,
+    port,
+    uptime_secs: secsSince(startedMs),
+    isLeader: isSameNimbus(nimbus, leader),
+    version: VERSION,
+    shamal_is_self: isSameNimbus(nimbus, self),
+  };
 }
 
 export function topologySummary({ id, storm, assignment }: Topology, machines: readonly Machine[]): TopologySummary {

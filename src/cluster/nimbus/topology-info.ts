@@ -16,7 +16,11 @@ const SPECIFIC = {
   bolt: { bolt: { acked: NONE, failed: NONE, process_ms_avg: NONE, executed: NONE, execute_ms_avg: NONE } },
 };
 
-export async function topologyInfo(state: ClusterState, topology: Topology, errorsEach = Number.POSITIVE_INFINITY): Promise<TopologyInfo> {
+export async function topologyInfo(
+  state: ClusterState,
+  topology: Topology,
+  errorsEach = Number.POSITIVE_INFINITY,
+): Promise<TopologyInfo> {
   const { id, storm, assignment } = topology;
   const [beats, errors] = await Promise.all([state.workerbeats(id).all(), errorsOf(state, topology)]);
   return {
@@ -34,17 +38,33 @@ async function errorsOf(state: ClusterState, topology: Topology): Promise<Topolo
   const errors: Map<string, { error: string; error_time_secs: number }[]> = new Map(
     [...(await state.errors(topology.id).all())].map(([component, records]) => [
       component,
-      records.toReversed().map(({ message, timeMs, host, port }) => ({ error: message, error_time_secs: Math.floor(timeMs / 1000), host, port })),
+      records
+        .toReversed()
+        .map(({ message, timeMs, host, port }) => ({
+          error: message,
+          error_time_secs: Math.floor(timeMs / 1000),
+          host,
+          port,
+        })),
     ]),
   );
   const { pending, ...storm } = topology.storm;
   const { failure } = await progressOf(state, { ...topology, storm }, storm.release.id);
-  const error = failure === undefined ? describeUnplaced(topology.assignment, await readMachines(state)) : `it cannot be prepared ${failure}`;
+  const error =
+    failure === undefined
+      ? describeUnplaced(topology.assignment, await readMachines(state))
+      : `it cannot be prepared ${failure}`;
   if (error === undefined) return errors;
-  return errors.set(SYSTEM_COMPONENT, [{ error, error_time_secs: Math.floor(Date.now() / 1000) }, ...(errors.get(SYSTEM_COMPONENT) ?? [])]);
+  return errors.set(SYSTEM_COMPONENT, [
+    { error, error_time_secs: Math.floor(Date.now() / 1000) },
+    ...(errors.get(SYSTEM_COMPONENT) ?? []),
+  ]);
 }
 
-function executorSummaries({ run, release, seats }: Assignment, beats: ReadonlyMap<string, WorkerBeat>): ExecutorSummary[] {
+function executorSummaries(
+  { run, release, seats }: Assignment,
+  beats: ReadonlyMap<string, WorkerBeat>,
+): ExecutorSummary[] {
   const seatOf = new Map(seats.flatMap((seat) => seat.tasks.map((task) => [task, seat])));
   return [...executorsOf(decodeSpec(release.spec))].flatMap(([component, executors]) =>
     executors.flatMap(({ tasks }) => {
@@ -64,9 +84,14 @@ function executorSummaries({ run, release, seats }: Assignment, beats: ReadonlyM
   );
 }
 
-function statsOf({ role, streams }: ComponentSpec, tasks: readonly number[], beat: WorkerBeat): ExecutorSummary["stats"] {
+function statsOf(
+  { role, streams }: ComponentSpec,
+  tasks: readonly number[],
+  beat: WorkerBeat,
+): ExecutorSummary["stats"] {
   const own = beat.streams.filter(([task]) => tasks.includes(task));
-  const total = (stream: string, column: 2 | 3) => BigInt(own.reduce((sum, row) => sum + (row[1] === stream ? row[column] : 0), 0));
+  const total = (stream: string, column: 2 | 3) =>
+    BigInt(own.reduce((sum, row) => sum + (row[1] === stream ? row[column] : 0), 0));
   const totals = (column: 2 | 3) => new Map([[ALL_TIME, new Map(streams.map(({ id }) => [id, total(id, column)]))]]);
   return { emitted: totals(2), transferred: totals(3), specific: SPECIFIC[role], rate: 1 };
 }

@@ -11,7 +11,12 @@ export function fromThrift(name: string, jsonConf: string, topology: StormTopolo
   const java: string[] = topology.worker_hooks?.length ? ["a worker hook is a serialized Java object"] : [];
   const fieldsOf = (id: string, stream: string) =>
     (topology.spouts.get(id) ?? topology.bolts.get(id))?.common.streams.get(stream)?.output_fields ?? [];
-  const convert = (id: string, role: ComponentSpec["role"], { shell, java_object }: ComponentObject, common: ComponentCommon): ComponentSpec => {
+  const convert = (
+    id: string,
+    role: ComponentSpec["role"],
+    { shell, java_object }: ComponentObject,
+    common: ComponentCommon,
+  ): ComponentSpec => {
     const owner = nameOf({ id, role });
     if (!shell) java.push(`${owner} is ${javaThing(java_object)}`);
     const inputs = [...common.inputs].map(([{ componentId: from, streamId: stream }, sent]) => {
