@@ -82,6 +82,7 @@ for tool in "$@"; do
       ;;
     zookeeper)
       need zookeeper test -f /usr/share/java/zookeeper.jar
+      need openssl command -v openssl
       need iproute2 command -v ip
       ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;

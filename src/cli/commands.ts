@@ -2,6 +2,7 @@
 import { Option } from "commander";
 import { LINE_FORMATS } from "../topology/spec.ts";
 import { parseCount, parseFolder, parseNames, parseSeconds } from "./arguments.ts";
+import { DAEMON_COMMANDS } from "./daemon-commands.ts";
 import { command, conf, type Declaration, soloCommand, strict, topologyCommand, withRunOptions } from "./declare.ts";
 import { JAR_COMMANDS } from "./jar-commands.ts";
 import { NIMBUS_COMMANDS } from "./nimbus-commands.ts";
@@ -123,5 +124,6 @@ export const COMMANDS = [
   conformance,
   ...JAR_COMMANDS,
   ...NIMBUS_COMMANDS,
+  ...DAEMON_COMMANDS,
   ...STAND_IN_COMMANDS,
 ];

@@ -99,7 +99,7 @@ export function storeContract(fresh: () => () => Promise<Client>) {
   test("a watch follows a table's records, also across an outage", async () => {
     const [reader, writer] = await pair();
     const [read, written] = [reader, writer].map(({ store }) => new Table(store, "/t"));
-    let seen;
+    let seen: unknown;
     const look = async () => {
       seen = await read.all().then(Object.fromEntries, ({ code }) => code);
     };

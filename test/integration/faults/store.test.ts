@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -12,8 +12,8 @@ import { zooKeeperCommand } from "./support/zookeeper.ts";
 
 const HOST = "127.0.0.1";
 const folder = mkdtempSync(join(tmpdir(), "shamal-zookeeper-"));
-let server;
-let port;
+let server: ChildProcess;
+let port = 0;
 
 async function listen(onSocket) {
   const listener = createServer(onSocket).listen(0, HOST);

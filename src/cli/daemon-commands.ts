@@ -1,0 +1,23 @@
+// The commands that run a cluster's own processes.
+import { type Command, Option } from "commander";
+import { LOG_FORMATS } from "../observe/log-format.ts";
+import { command, conf, type Declaration, logLevel, stormConfFile } from "./declare.ts";
+
+export function daemonCommand(program: Command, name: string, ...lines: string[]): Command {
+  return command(program, name, ...lines)
+    .addOption(conf())
+    .addOption(stormConfFile())
+    .addOption(logLevel())
+    .addOption(new Option("--log-format <format>", "the form of stderr").choices(LOG_FORMATS).default("text"));
+}
+
+const supervisor: Declaration = (program, output, finish) =>
+  daemonCommand(program, "supervisor", "supervisor --config /etc/shamal/storm.yaml")
+    .summary("run this machine's share of a cluster's workers")
+    .description(
+      "Starts, watches and restarts the workers that Nimbus assigns to this machine. " +
+        "Ctrl-C stops them too; SIGTERM leaves them running, for the next supervisor to adopt.",
+    )
+    .action(async (flags) => finish(await (await import("./supervisor.ts")).supervisorCommand(flags, output)));
+
+export const DAEMON_COMMANDS = [supervisor];

@@ -1,0 +1,29 @@
+import type { Orders } from "../../worker/orders.ts";
+import type { DaemonConfig } from "../daemon-config.ts";
+import { spoutsRun } from "../state/records.ts";
+import type { Duty } from "./duties.ts";
+
+export function ordersFor(duty: Duty, port: number, resources: string, { bind, access }: DaemonConfig): Orders {
+  const { topologyId, storm, assignment, seat } = duty;
+  const { run, release, seats } = assignment;
+  const levels = Object.entries(storm.logLevels).filter(([, { untilMs = Infinity }]) => untilMs > Date.now());
+  return {
+    spec: release.spec,
+    resources,
+    code: release.given === undefined ? undefined : { given: release.given },
+    topologyId,
+    roster: { run, seats: seats.map(({ tasks, address, epoch }) => ({ tasks, address, epoch })) },
+    seat,
+    listen: { host: bind, port },
+    access,
+    active: spoutsRun(storm),
+    logLevels: Object.fromEntries(levels.map(([logger, { level }]) => [logger, level])),
+  };
+}
+
+/** Whether a worker that was started on one can go on under the other. */
+export function canFollow(started: Orders, next: Orders): boolean {
+  const fixed = ({ topologyId, roster, seat, listen, access }: Orders) =>
+    JSON.stringify([topologyId, roster.run, seat, roster.seats[seat]?.epoch, listen, access]);
+  return fixed(started) === fixed(next);
+}
