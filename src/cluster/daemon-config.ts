@@ -46,12 +46,19 @@ export function daemonConfig(conf: Pick<StormConf, "config" | "locations">): Dae
         'Give the cluster a secret with shamal.secret.file, or accept that with "shamal.open: true".',
     );
   }
+  const host = reader.text("storm.local.hostname") ?? (bind === "0.0.0.0" || bind === "::" ? hostname() : bind);
+  if (!isLoopback(host) && reader.text("shamal.bind") === undefined) {
+    reader.refuse(
+      "storm.local.hostname",
+      `others are told to reach this machine at ${host}, and it listens on loopback alone. Set shamal.bind too.`,
+    );
+  }
   const localDir = resolve(reader.text("storm.local.dir") ?? "storm-local");
   return {
     reader,
     zookeeper: zooKeeperOf(reader),
     bind,
-    host: reader.text("storm.local.hostname") ?? (bind === "0.0.0.0" || bind === "::" ? hostname() : bind),
+    host,
     access,
     localDir,
     logDir: resolve(reader.text("storm.log.dir") ?? join(localDir, "logs")),
