@@ -39,7 +39,8 @@ export function daemonConfig(conf: Pick<StormConf, "config" | "locations">): Dae
   const reader = new ConfigReader(conf);
   const access = accessOf(reader);
   const bind = reader.text("shamal.bind") ?? "127.0.0.1";
-  if (!isLoopback(bind) && access.secret === undefined && !reader.flag("shamal.open")) {
+  const isOpen = reader.flag("shamal.open");
+  if (!isLoopback(bind) && access.secret === undefined && !isOpen) {
     reader.refuse(
       "shamal.bind",
       `shamal.bind is ${bind}, so whoever reaches this machine could run code on it. ` +

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ZooKeeperStore } from "../../../src/cluster/store/zookeeper.ts";
 import { storeContract, until } from "../../cluster/store-contract.ts";
+import { freePort } from "../../support/free-port.ts";
 import { zooKeeperCommand } from "./support/zookeeper.ts";
 
 const HOST = "127.0.0.1";
@@ -22,9 +23,7 @@ async function listen(onSocket) {
 }
 
 beforeAll(async () => {
-  const probe = await listen();
-  port = probe.address().port;
-  await once(probe.close(), "close");
+  port = await freePort();
   const lines = [`dataDir=${folder}`, `clientPort=${port}`, `clientPortAddress=${HOST}`, "admin.enableServer=false"];
   writeFileSync(
     join(folder, "zoo.cfg"),

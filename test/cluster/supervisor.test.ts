@@ -1,0 +1,152 @@
+// A supervisor with real workers. The tests play Nimbus.
+import { spawn } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { expect, onTestFinished, test } from "vitest";
+import { daemonConfig } from "../../src/cluster/daemon-config.ts";
+import { markOf } from "../../src/cluster/process-mark.ts";
+import { ClusterState } from "../../src/cluster/state/cluster-state.ts";
+import { EmbeddedZooKeeper } from "../../src/cluster/store/embedded.ts";
+import { supervisorConfig } from "../../src/cluster/supervisor/config.ts";
+import { writeLocal } from "../../src/cluster/supervisor/local-file.ts";
+import { Supervisor } from "../../src/cluster/supervisor/supervisor.ts";
+import { gate } from "../../src/storm/nimbus/gate.ts";
+import { NIMBUS } from "../../src/storm/nimbus/service.ts";
+import { Server } from "../../src/thrift/server.ts";
+import { readOrders, writeOrders } from "../../src/worker/orders.ts";
+import { freePort } from "../support/free-port.ts";
+import { scratchFolder } from "../support/scratch-folder.ts";
+import { zip } from "../support/zip.ts";
+
+const HOST = "127.0.0.1";
+const ID = "t-1-0";
+
+function specWith(shell) {
+  const source = { command: ["bash", "lines.sh"], env: {}, lines: "text", ...shell };
+  const streams = [{ id: "default", fields: ["line"], direct: false }];
+  const component = { id: "lines", role: "spout", shell: source, streams, inputs: [], parallelism: 1, config: {} };
+  return JSON.stringify({ version: 1, name: "t", config: {}, components: [component] });
+}
+
+async function serveJar(jar) {
+  const handlers = { shamalReadCode: ({ offset }) => jar.subarray(Number(offset)) };
+  const limits = { connections: 9, frameBytes: 4096, idleMs: 60_000, strangerFrameBytes: 4096, strangerMs: 60_000 };
+  const server = new Server(NIMBUS, { limits, open: (peer) => gate(peer, {}, handlers), onFault: console.error });
+  onTestFinished(() => server.close());
+  return { host: HOST, port: await server.listen({ host: HOST, port: 0 }) };
+}
+
+async function rig(settings = {}) {
+  const [folder, port, zookeeper] = [scratchFolder(), await freePort(), new EmbeddedZooKeeper()];
+  const config = { "storm.local.dir": folder, "supervisor.slots.ports": [port], ...settings };
+  const state = new ClusterState(zookeeper.connect());
+  const jar = readFileSync(zip(join(folder, "t.jar"), { "resources/lines.sh": "echo a; exec sleep 600" }));
+  await state.nimbuses.put("nimbus", await serveJar(jar));
+  const workerFolder = join(folder, "supervisor/workers", String(port));
+  const beat = async () => [...(await state.workerbeats(ID).all()).values()][0];
+  let last: Supervisor | undefined;
+  onTestFinished(() => last?.stopWorkers());
+  return {
+    state,
+    port,
+    workerFolder,
+    beat,
+    orders: () => readOrders(workerFolder),
+    leftOver: () => ["workers", "stormdist"].flatMap((name) => readdirSync(join(folder, "supervisor", name))),
+    errors: async () => (await state.errors(ID).get("__system"))?.map(({ message }) => message).join("\n"),
+    start(connected = true) {
+      const [store, stop, log] = [zookeeper.connect(), new AbortController(), []];
+      store.setConnected(connected);
+      const settled = supervisorConfig(daemonConfig({ config, locations: new Map() }));
+      const supervisor = new Supervisor(settled, new ClusterState(store), ({ message }) => log.push(message));
+      const ended = supervisor.run(stop.signal).then(() => supervisor.close());
+      const end = () => {
+        stop.abort();
+        return ended;
+      };
+      last = supervisor;
+      onTestFinished(end);
+      return { store, log, end };
+    },
+    async assign({ shell = {}, epoch = 0, status = "ACTIVE" } = {}) {
+      await expect.poll(() => state.supervisors.keys()).toHaveLength(1);
+      const [supervisor] = await state.supervisors.keys();
+      const release = { id: "r", spec: specWith(shell), checksum: createHash("sha256").update(jar).digest("hex") };
+      const seats = [{ tasks: [2], supervisor, address: { host: HOST, port }, epoch }];
+      await state.storms.put(ID, { name: "t", status, release, logLevels: {} });
+      await state.assignments.put(ID, { run: "1", release, seats });
+    },
+    /** The pid of a running worker, other than `former`. */
+    async running(former?: number) {
+      await expect.poll(beat).toSatisfy((each) => each?.state === "running" && each.pid !== former);
+      return (await beat()).pid;
+    },
+  };
+}
+
+test("a worker is started, steered, replaced when it dies or falls silent, and cleaned up after", async () => {
+  const it = await rig({ "supervisor.worker.timeout.secs": 3 });
+  it.start();
+  await it.assign();
+  const first = await it.running();
+  await it.assign({ status: "INACTIVE" });
+  await expect.poll(() => it.orders().active).toBe(false);
+
+  process.kill(first, "SIGKILL");
+  const second = await it.running(first);
+  expect(await it.errors()).toMatch(/was killed by SIGKILL\. Its log is .*worker\.log/);
+  process.kill(second, "SIGSTOP");
+  const third = await it.running(second);
+  expect(await it.errors()).toContain("no beat within supervisor.worker.timeout.secs");
+
+  await it.state.storms.remove(ID);
+  await expect.poll(it.leftOver).toEqual([]);
+  expect([second, third].map(markOf)).toEqual([undefined, undefined]);
+  await expect.poll(it.beat).toBeUndefined();
+});
+
+test("a successor adopts a worker, and looks after it with no ZooKeeper", async () => {
+  const it = await rig();
+  const former = it.start();
+  await it.assign();
+  const first = await it.running();
+  expect(() => it.start()).toThrow(`another supervisor, process ${process.pid}, is using`);
+  await former.end();
+
+  const { store, log } = it.start(false);
+  expect(log[0]).toBe(`adopted the worker of ${ID} on port ${it.port}, process ${first}`);
+  process.kill(first, "SIGKILL");
+  await expect.poll(() => log.at(-1)).toMatch(/^started the worker/);
+  store.setConnected(true);
+  const second = await it.running(first);
+  expect(log.filter((line) => line.startsWith("started"))).toHaveLength(1);
+
+  await it.assign({ epoch: 1 });
+  await it.running(second);
+  expect(await it.beat()).toMatchObject({ epoch: 1 });
+});
+
+test("a process that has since been given a worker's pid is neither adopted nor signalled", async () => {
+  const it = await rig();
+  const stranger = spawn("sleep", ["600"]);
+  onTestFinished(() => void stranger.kill());
+  const mark = markOf(stranger.pid);
+  mkdirSync(it.workerFolder, { recursive: true });
+  writeOrders(it.workerFolder, { topologyId: ID });
+  writeLocal(join(it.workerFolder, "process.json"), { pid: stranger.pid, birth: "earlier" });
+  const { log, end } = it.start();
+  await end();
+  expect([log.join(), it.leftOver(), markOf(stranger.pid)]).toEqual([expect.not.stringContaining("adopted"), [], mark]);
+});
+
+test("a failed build is reported, and starts no worker", async () => {
+  const it = await rig();
+  it.start();
+  await it.assign({ shell: { build: ["bash", "-c", "echo no compiler >&2; exit 3"] } });
+  await expect
+    .poll(async () => [...(await it.state.preparations(ID).all()).values()])
+    .toEqual([{ host: HOST, releases: { r: { state: "failed", error: expect.stringContaining("no compiler") } } }]);
+  expect([await it.errors(), it.orders()]).toEqual([expect.stringContaining("cannot be prepared"), undefined]);
+});
