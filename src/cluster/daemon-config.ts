@@ -39,11 +39,19 @@ export function daemonConfig(conf: Pick<StormConf, "config" | "locations">): Dae
   const reader = new ConfigReader(conf);
   const access = accessOf(reader);
   const bind = reader.text("shamal.bind") ?? "127.0.0.1";
-  if (!isLoopback(bind) && access.secret === undefined && !reader.flag("shamal.open")) {
+  const isOpen = reader.flag("shamal.open");
+  if (!isLoopback(bind) && access.secret === undefined && !isOpen) {
     reader.refuse(
       "shamal.bind",
       `shamal.bind is ${bind}, so whoever reaches this machine could run code on it. ` +
         'Give the cluster a secret with shamal.secret.file, or accept that with "shamal.open: true".',
+    );
+  }
+  const host = reader.text("storm.local.hostname") ?? (bind === "0.0.0.0" || bind === "::" ? hostname() : bind);
+  if (!isLoopback(host) && reader.text("shamal.bind") === undefined) {
+    reader.refuse(
+      "storm.local.hostname",
+      `others are told to reach this machine at ${host}, and it listens on loopback alone. Set shamal.bind too.`,
     );
   }
   const localDir = resolve(reader.text("storm.local.dir") ?? "storm-local");
@@ -51,7 +59,7 @@ export function daemonConfig(conf: Pick<StormConf, "config" | "locations">): Dae
     reader,
     zookeeper: zooKeeperOf(reader),
     bind,
-    host: reader.text("storm.local.hostname") ?? (bind === "0.0.0.0" || bind === "::" ? hostname() : bind),
+    host,
     access,
     localDir,
     logDir: resolve(reader.text("storm.log.dir") ?? join(localDir, "logs")),

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -8,12 +8,13 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ZooKeeperStore } from "../../../src/cluster/store/zookeeper.ts";
 import { storeContract, until } from "../../cluster/store-contract.ts";
+import { freePort } from "../../support/free-port.ts";
 import { zooKeeperCommand } from "./support/zookeeper.ts";
 
 const HOST = "127.0.0.1";
 const folder = mkdtempSync(join(tmpdir(), "shamal-zookeeper-"));
-let server;
-let port;
+let server: ChildProcess;
+let port = 0;
 
 async function listen(onSocket) {
   const listener = createServer(onSocket).listen(0, HOST);
@@ -22,9 +23,7 @@ async function listen(onSocket) {
 }
 
 beforeAll(async () => {
-  const probe = await listen();
-  port = probe.address().port;
-  await once(probe.close(), "close");
+  port = await freePort();
   const lines = [`dataDir=${folder}`, `clientPort=${port}`, `clientPortAddress=${HOST}`, "admin.enableServer=false"];
   writeFileSync(
     join(folder, "zoo.cfg"),
