@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import process from "node:process";
 import { type Packaged, packageTopology } from "../deploy/package.ts";
 import { plural } from "../engine/errors.ts";
@@ -16,6 +16,9 @@ export interface PackageFlags extends LoadFlags {
   readonly vendor?: boolean;
 }
 
+const NOTHING_TO_VENDOR =
+  "--vendor packed no library. Name their list in config shamal.python.requirements or shamal.ruby.gemfile.";
+
 /** `shamal package`. Returns the exit status. */
 export async function packageCommand(file: string, flags: PackageFlags, output: Output): Promise<number> {
   output.openLog("info");
@@ -30,6 +33,7 @@ export async function packageCommand(file: string, flags: PackageFlags, output: 
   const options = { config: flags.conf, resources: flags.resources, vendor: flags.vendor };
   const packaged = await packageTopology(loaded, jar, options).catch((error) => reportProblems(error, output));
   if (!packaged) return EXIT.unclean;
+  if (flags.vendor && packaged.libraries.length === 0) output.problem("warn", { message: NOTHING_TO_VENDOR });
   for (const { message, location } of obstaclesToStorm(loaded.blueprint)) {
     output.problem("warn", { message: `this jar will run on Shamal only: ${message}`, location });
   }
@@ -44,7 +48,7 @@ export async function packageCommand(file: string, flags: PackageFlags, output: 
 function mistakeIn(file: string, jar: string, { code }: Loaded): string | undefined {
   if (code === "packaged") return `${file} is packaged already. To change it, package its source again.`;
   if (!/\.jar$/i.test(jar)) return `-o is "${jar}", and must name a file that ends in .jar.`;
-  const [source, target] = [file, jar].map((path) => statSync(path, { throwIfNoEntry: false }));
+  const [source, target] = [file, jar].map((path) => (existsSync(path) ? statSync(path) : undefined));
   const isSame = source?.ino === target?.ino && source?.dev === target?.dev;
   return isSame ? `that would overwrite ${file}. Name another file with -o.` : undefined;
 }
