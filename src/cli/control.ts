@@ -1,5 +1,7 @@
 // The commands that change a running topology's state. Each returns the exit status.
+import { withoutConnectionKeys } from "../storm/nimbus/connection-keys.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
+import type { LogLevelChanges } from "../storm/nimbus/service.ts";
 import { withCurrentNames } from "../storm/storm-conf.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { encodeJson } from "../values/json-encode.ts";
@@ -8,8 +10,10 @@ import type { Resources } from "./nimbus-arguments.ts";
 import { type NimbusFlags, nimbusSession, printResult } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
 
-/** How this machine reaches Nimbus, which may not be how the topology's workers do. */
-const CONNECTION_KEY = /^(nimbus|storm\.thrift)\./;
+interface LogLevelFlags extends NimbusFlags {
+  readonly logSetting?: LogLevelChanges;
+  readonly removeLogSetting?: LogLevelChanges;
+}
 
 interface RebalanceFlags extends NimbusFlags {
   readonly waitTimeSecs?: number;
@@ -40,10 +44,9 @@ export function deactivateCommand(name: string, flags: NimbusFlags, output: Outp
 
 export function rebalanceCommand(name: string, flags: RebalanceFlags, output: Output): Promise<number> {
   return nimbusSession(flags, output, async (nimbus) => {
-    const changes = Object.entries(flags.conf ?? {}).filter(([key]) => !CONNECTION_KEY.test(key));
     const overrides = {
       ...withCurrentNames(flags.topologyConf ?? {}),
-      ...withCurrentNames(Object.fromEntries(changes)),
+      ...withCurrentNames(withoutConnectionKeys(flags.conf)),
     };
     await nimbus.rebalance(name, {
       wait_secs: flags.waitTimeSecs,
@@ -70,5 +73,17 @@ export function killCommand(names: readonly string[], flags: KillFlags, output: 
       }
     }
     return status;
+  });
+}
+
+export function setLogLevelCommand(name: string, flags: LogLevelFlags, output: Output): Promise<number> {
+  const changes = new Map([...(flags.removeLogSetting ?? []), ...(flags.logSetting ?? [])]);
+  if (changes.size === 0) {
+    output.error('give -l LOGGER=LEVEL or -r LOGGER. See "shamal set_log_level --help".');
+    return Promise.resolve(EXIT.usage);
+  }
+  return nimbusSession(flags, output, async (nimbus) => {
+    await nimbus.setLogLevels(name, changes);
+    return printResult(`Changed the log levels of topology: ${name}`);
   });
 }

@@ -11,6 +11,14 @@ export function daemonCommand(program: Command, name: string, ...lines: string[]
     .addOption(new Option("--log-format <format>", "the form of stderr").choices(LOG_FORMATS).default("text"));
 }
 
+const nimbus: Declaration = (program, output, finish) =>
+  daemonCommand(program, "nimbus", "nimbus --config /etc/shamal/storm.yaml")
+    .summary("run a cluster's master, or a standby for it")
+    .description(
+      "Takes submissions and commands by Storm's Thrift API, and assigns workers. Topologies run on without it.",
+    )
+    .action(async (flags) => finish(await (await import("./nimbus.ts")).nimbusDaemonCommand(flags, output)));
+
 const supervisor: Declaration = (program, output, finish) =>
   daemonCommand(program, "supervisor", "supervisor --config /etc/shamal/storm.yaml")
     .summary("run this machine's share of a cluster's workers")
@@ -20,4 +28,4 @@ const supervisor: Declaration = (program, output, finish) =>
     )
     .action(async (flags) => finish(await (await import("./supervisor.ts")).supervisorCommand(flags, output)));
 
-export const DAEMON_COMMANDS = [supervisor];
+export const DAEMON_COMMANDS = [nimbus, supervisor];

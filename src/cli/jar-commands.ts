@@ -23,14 +23,19 @@ const IDLE_FLAGS = [
 ];
 
 const jar: Declaration = (program, output, finish) =>
-  stormJarCommand(
-    program,
-    "jar",
-    `jar app.jar ${FLUX} --resource /topology.yaml -c topology.debug=true`,
-    "jar packaged.jar",
+  withNimbusOption(
+    stormJarCommand(
+      program,
+      "jar",
+      `jar app.jar ${FLUX} --resource /topology.yaml -c topology.debug=true`,
+      "jar packaged.jar --nimbus nimbus.example.com",
+    ),
+    "submit it to this Nimbus, instead of running it here",
   )
     .summary("run a Storm jar on this machine")
-    .description("Takes the arguments of `storm jar`, and runs the topology here until it ends or Ctrl-C.")
+    .description(
+      "Takes the arguments of `storm jar`, and runs the topology here until it ends or Ctrl-C, or submits it.",
+    )
     .action(async (file, words, flags) =>
       finish(await (await import("./jar.ts")).jarCommand(file, words, flags, output)),
     );
@@ -64,10 +69,11 @@ const submit: Declaration = (program, output, finish) =>
       ),
     ),
   )
-    .summary("start a topology on an Apache Storm cluster")
+    .summary("start a topology on a cluster of Shamal or Apache Storm")
     .description("Packages a topology, unless it is packaged already, and uploads and submits it to Nimbus.")
     .option("--name <name>", "its name on the cluster (default: its own)")
     .option("-i, --inactive", "leave its spouts inactive")
+    .option("--replace", "on Shamal: drain a running topology of that name, and take its place")
     .action(async (file, flags) => finish(await (await import("./submit.ts")).submitCommand(file, flags, output)));
 
 export const JAR_COMMANDS = [jar, local, pack, submit];

@@ -12,6 +12,7 @@ export interface JarFlags extends RunFlags {
   readonly sleep?: number;
   readonly localTtl?: number;
   readonly dryRun?: boolean;
+  readonly nimbus?: string;
 }
 
 /** `shamal jar` and `shamal local`. Returns the exit status. */
@@ -29,6 +30,9 @@ export async function jarCommand(
   }
   const sleepSecs = flags.local && flags.sleep !== undefined ? flags.sleep / 1000 : undefined;
   const flux = mainClass === FLUX_CLASS ? { topology: args[0] as string, inJar: flags.resource === true } : {};
+  if (flags.nimbus !== undefined && !flags.dryRun) {
+    return (await import("./submit.ts")).submitCommand(jar, { ...flags, ...flux, mainClass }, output);
+  }
   const duration = flags.duration ?? sleepSecs ?? flags.localTtl;
   return runCommand(jar, { ...flags, ...flux, mainClass, duration }, output, ({ spec }) => {
     if (flags.detail && mainClass !== undefined) process.stdout.write(fluxSummary(spec));

@@ -9,7 +9,11 @@ const RULE = "-".repeat(88);
 /** `shamal list`. Returns the exit status. */
 export function listCommand(flags: NimbusFlags, output: Output): Promise<number> {
   return nimbusSession(flags, output, async (nimbus) => {
-    const rows = (await nimbus.list()).map(({ name, status, num_tasks, num_workers, uptime_secs, id, owner }) =>
+    const topologies = await nimbus.list();
+    for (const { name, sched_status } of nimbus.isShamal ? topologies : []) {
+      if (sched_status) output.problem("warn", { message: `${name} has ${sched_status}.` });
+    }
+    const rows = topologies.map(({ name, status, num_tasks, num_workers, uptime_secs, id, owner }) =>
       row([name, status, num_tasks, num_workers, uptime_secs, id, owner ?? "null"]),
     );
     return rows.length === 0 ? printResult("No topologies running.") : printResult(row(HEADINGS), RULE, ...rows);

@@ -1,10 +1,12 @@
 import { InvalidArgumentError } from "commander";
+import type { LogLevelChanges } from "../storm/nimbus/service.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { parseJsonExactly } from "../values/json-parse.ts";
 import { entriesOf } from "../values/value.ts";
 
 export type Resources = ReadonlyMap<string, ReadonlyMap<string, number>>;
 
+const LOG4J_LEVELS = ["ALL", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"];
 const MAX_I32 = 2 ** 31 - 1;
 
 export function parseWait(text: string): number {
@@ -61,4 +63,21 @@ function isObject(value: unknown): value is object {
 function wholeNumber(text: string, least: number, rule: string): number {
   if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= MAX_I32) return Number(text);
   throw new InvalidArgumentError(`${rule}, from ${least} to ${MAX_I32}.`);
+}
+
+export function parseLogLevel(text: string, earlier: LogLevelChanges = new Map()): LogLevelChanges {
+  const [, logger, level = "", secs = "0"] = /^(.+)=([^:=]*)(?::(.*))?$/s.exec(text) ?? [];
+  if (logger === undefined)
+    throw new InvalidArgumentError("Write it as logger=LEVEL or logger=LEVEL:secs, such as ROOT=DEBUG:30.");
+  if (!LOG4J_LEVELS.includes(level.toUpperCase()))
+    throw new InvalidArgumentError(`The level must be one of ${LOG4J_LEVELS.join(", ")}.`);
+  return new Map(earlier).set(logger, {
+    action: "UPDATE",
+    target_log_level: level.toUpperCase(),
+    reset_log_level_timeout_secs: parseWait(secs),
+  });
+}
+
+export function parseLogReset(logger: string, earlier: LogLevelChanges = new Map()): LogLevelChanges {
+  return new Map(earlier).set(logger, { action: "REMOVE" });
 }

@@ -1,15 +1,26 @@
 // The commands that talk to a cluster's Nimbus, with the flags that Storm's have.
-import type { Command } from "commander";
-import { parseFolder } from "./arguments.ts";
+import { type Command, Option } from "commander";
+import { parseFolder, parseSeconds } from "./arguments.ts";
 import { command, conf, type Declaration, stormConfFile } from "./declare.ts";
-import { parseExecutors, parseOverrides, parseResources, parseWait, parseWorkers } from "./nimbus-arguments.ts";
+import {
+  parseExecutors,
+  parseLogLevel,
+  parseLogReset,
+  parseOverrides,
+  parseResources,
+  parseWait,
+  parseWorkers,
+} from "./nimbus-arguments.ts";
 
 const NAME = "the topology's name";
 const WAIT = "how long its spouts are stopped first (default: its message timeout)";
 
 /** Adds `--nimbus` to a command that has `-c` and `--config`. */
-export function withNimbusOption(declared: Command): Command {
-  return declared.option("--nimbus <host[:port]>", "Nimbus's address (default: nimbus.seeds, else localhost:6627)");
+export function withNimbusOption(
+  declared: Command,
+  help = "Nimbus's address (default: nimbus.seeds, else localhost:6627)",
+): Command {
+  return declared.option("--nimbus <host[:port]>", help);
 }
 
 export function nimbusCommand(program: Command, name: string, ...lines: string[]): Command {
@@ -68,6 +79,34 @@ const getErrors: Declaration = (program, output, finish) =>
       finish(await (await import("./get-errors.ts")).getErrorsCommand(name, flags, output)),
     );
 
+const monitor: Declaration = (program, output, finish) =>
+  nimbusCommand(program, "monitor", "monitor word-count -m split -i 2")
+    .summary("follow a component's throughput")
+    .description("Prints how many tuples a component of a topology on a cluster sends in each interval, until Ctrl-C.")
+    .argument("<name>", NAME)
+    .option("-m, --component <id>", "the component (without it, they are listed)")
+    .option("-s, --stream <id>", "its stream", "default")
+    .option("-i, --interval <secs>", "the time between lines", parseSeconds, 4)
+    .addOption(
+      new Option("-w, --watch <count>", "what to count").choices(["emitted", "transferred"]).default("emitted"),
+    )
+    .action(async (name, flags) => finish(await (await import("./monitor.ts")).monitorCommand(name, flags, output)));
+
+const setLogLevel: Declaration = (program, output, finish) =>
+  nimbusCommand(program, "set_log_level", "set_log_level word-count -l split=DEBUG:60 -r ROOT")
+    .summary("change a running topology's log levels")
+    .description("A logger is ROOT, or on Shamal a component's id, or on Apache Storm a Java logger's name.")
+    .argument("<name>", NAME)
+    .option(
+      "-l, --log-setting <logger=LEVEL[:secs]>",
+      "set a level, for so long or until changed (repeatable)",
+      parseLogLevel,
+    )
+    .option("-r, --remove-log-setting <logger>", "take a level back (repeatable)", parseLogReset)
+    .action(async (name, flags) =>
+      finish(await (await import("./control.ts")).setLogLevelCommand(name, flags, output)),
+    );
+
 const shell: Declaration = (program, output, finish) =>
   nimbusCommand(program, "shell", "shell resources python3 submit.py", "shell resources -- python3 -u submit.py")
     .summary("upload a folder, for a program that submits by Thrift")
@@ -80,4 +119,4 @@ const shell: Declaration = (program, output, finish) =>
       finish(await (await import("./shell.ts")).shellCommand(folder, words, flags, output)),
     );
 
-export const NIMBUS_COMMANDS = [list, activate, deactivate, rebalance, kill, getErrors, shell];
+export const NIMBUS_COMMANDS = [list, activate, deactivate, rebalance, kill, getErrors, monitor, setLogLevel, shell];

@@ -1,8 +1,9 @@
 import process from "node:process";
+import { connectionOf } from "../deploy/connection.ts";
 import { escapeControls } from "../observe/terminal-text.ts";
 import { type Nimbus, withNimbus } from "../storm/nimbus/client.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
-import { readStormConf, withCurrentNames } from "../storm/storm-conf.ts";
+import { readStormConf } from "../storm/storm-conf.ts";
 import { InvalidTopologyError } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { EXIT } from "./exit-status.ts";
@@ -25,9 +26,8 @@ export async function nimbusSession(
   try {
     const base = await readStormConf(flags.config);
     for (const warning of base.warnings) output.problem("warn", warning);
-    const config = { ...base.config, ...withCurrentNames(flags.conf ?? {}) };
     const onWarning = (message: string) => output.problem("warn", { message });
-    return await withNimbus({ nimbus: flags.nimbus, config, onWarning }, work);
+    return await withNimbus({ nimbus: flags.nimbus, ...connectionOf(base, flags.conf), onWarning }, work);
   } catch (error) {
     if (error instanceof InvalidTopologyError) for (const problem of error.problems) output.problem("error", problem);
     else if (error instanceof NimbusError) output.error(error.message);

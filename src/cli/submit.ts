@@ -1,4 +1,5 @@
 import { submitLoaded } from "../deploy/submit-loaded.ts";
+import { withoutConnectionKeys } from "../storm/nimbus/connection-keys.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
 import { EXIT } from "./exit-status.ts";
 import { loadAndReport, reportProblems } from "./load.ts";
@@ -11,12 +12,18 @@ import { uploadProgress } from "./upload-progress.ts";
 export interface SubmitFlags extends Omit<PackageFlags, "output">, NimbusFlags {
   readonly name?: string;
   readonly inactive?: boolean;
+  readonly replace?: boolean;
 }
 
 /** `shamal submit`. Returns the exit status. */
 export async function submitCommand(file: string, flags: SubmitFlags, output: Output): Promise<number> {
   output.openLog("info");
-  const loaded = await loadAndReport(file, { ...flags, travels: true }, uncaughtErrors(), output);
+  const loaded = await loadAndReport(
+    file,
+    { ...flags, conf: withoutConnectionKeys(flags.conf), travels: true },
+    uncaughtErrors(),
+    output,
+  );
   if (!loaded) return EXIT.unclean;
   try {
     const { name, nimbus } = await submitLoaded(file, loaded, {
@@ -24,6 +31,7 @@ export async function submitCommand(file: string, flags: SubmitFlags, output: Ou
       config: flags.conf,
       stormConf: flags.config,
       onWarning: (message) => output.problem("warn", { message }),
+      onWaiting: (what) => output.showProgress([`waiting for ${what}`]),
       onProgress: uploadProgress(output),
     }).finally(() => output.showProgress([]));
     return printResult(`Submitted topology: ${name}, to ${nimbus}`);

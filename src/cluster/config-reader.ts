@@ -14,6 +14,10 @@ export class ConfigReader {
     this.#conf = conf;
   }
 
+  get config(): StormConf["config"] {
+    return this.#conf.config;
+  }
+
   text(key: string): string | undefined {
     const value = this.#plain(key);
     if (value === undefined || (typeof value === "string" && value !== "")) return value;

@@ -1,5 +1,6 @@
 import type { LogSink } from "../engine/log.ts";
 import { createLogSink } from "../observe/log-sink.ts";
+import { withoutConnectionKeys } from "../storm/nimbus/connection-keys.ts";
 import type { Config } from "../topology/component.ts";
 import { describe } from "../topology/describe.ts";
 import { formatProblem, refuse } from "../topology/problem.ts";
@@ -14,6 +15,8 @@ export interface SubmitOptions {
   readonly name?: string | undefined;
   /** Whether its spouts wait to be activated. */
   readonly inactive?: boolean | undefined;
+  /** On a Shamal cluster: whether it takes the place of a running topology of its name, once that has drained. */
+  readonly replace?: boolean | undefined;
   /** The folder to pack. Default: `resources/` beside the file, else the file's folder. */
   readonly resources?: string | undefined;
   /** Whether its Python and Ruby libraries travel in the jar. */
@@ -32,7 +35,7 @@ export interface Submitted {
 }
 
 /**
- * Starts a topology's file or jar on a cluster, and resolves once Nimbus has accepted it.
+ * Starts a topology's file or jar on a cluster, and resolves once Nimbus has accepted it. Shamal's supervisors have then prepared it too.
  * Rejects with an `InvalidTopologyError` before anything is uploaded, or with a `NimbusError`.
  */
 export async function submit(file: string, options: SubmitOptions = {}): Promise<Submitted> {
@@ -42,7 +45,7 @@ export async function submit(file: string, options: SubmitOptions = {}): Promise
   const { config, log = createLogSink() } = options;
   const onWarning = (message: string) => log({ level: "warn", message });
   const { submitLoaded } = await import("./submit-loaded.ts");
-  const loaded = await loadTopology(file, { config });
+  const loaded = await loadTopology(file, { config: withoutConnectionKeys(config) });
   for (const warning of loaded.warnings) onWarning(formatProblem(warning));
   return submitLoaded(file, loaded, { ...options, onWarning }).finally(loaded.release);
 }

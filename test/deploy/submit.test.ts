@@ -30,7 +30,7 @@ test("sends the jar, the graph and the config, and nothing of storm.yaml", async
     "app/t.yaml": yaml("global", "{ rate: 1.0, topology.multilang.serializer: json, topology.environment: { N: 1 } }"),
     "storm.yaml": `nimbus.host: ${nimbus.host}\nnimbus.thrift.port: ${nimbus.port}\npassword: secret`,
   });
-  const result = await shamal("submit app/t.yaml --config storm.yaml -c x=2 --name other --inactive", folder);
+  const result = await shamal("submit app/t.yaml --config storm.yaml -c x=2 -c storm.thrift.socket.timeout.ms=9000 --name other --inactive", folder);
   expect(result).toEqual({ status: 0, stdout: `Submitted topology: other, to ${nimbus.address}\n`, stderr: "" });
 
   const { name, jsonConf, topology: sent, options } = nimbus.calls.at(-1);
@@ -53,12 +53,13 @@ test.each([
   ],
   [yaml("all", "{ topology.multilang.serializer: msgpack }"), "Storm has no msgpack serializer"],
   [yaml("all", "{ shamal.dead.letter.file: x }"), "Storm sets no poison tuple aside"],
+  [yaml("all", "{ shamal.placement.tags: [web] }"), "Storm's scheduler pins nothing"],
   [yaml().replace("name: t", "name: a.b"), 'Storm refuses the name "a.b"'],
-])("what Storm cannot run is refused before Nimbus hears of it: %#", async (text, message) => {
+])("what Storm cannot run is refused before anything is uploaded: %#", async (text, message) => {
   const nimbus = await accepting();
   const files = { "t.yaml": text, "g.ts": "export default () => () => [];" };
   const { status, stderr } = await shamal(`submit t.yaml --nimbus ${nimbus.address}`, files);
-  expect([status, stderr, nimbus.calls]).toEqual([1, expect.stringMatching(message), []]);
+  expect([status, stderr, nimbus.calls]).toEqual([1, expect.stringMatching(message), [{ method: "getLeader" }]]);
 });
 
 test("package warns of that, and its jar runs here with its custom grouping", async () => {

@@ -1,6 +1,6 @@
 // What each command does to a topology's record.
 import { ExplainedError } from "../../engine/errors.ts";
-import type { LogLevelChange, RebalanceOptions } from "../../storm/nimbus/service.ts";
+import type { LogLevelChanges, RebalanceOptions } from "../../storm/nimbus/service.ts";
 import type { LogLevel } from "../../topology/component.ts";
 import { describe } from "../../topology/describe.ts";
 import { settingsOf } from "../../topology/settings.ts";
@@ -55,7 +55,7 @@ export function replaced(storm: StormRecord, release: Release): StormRecord {
   return { ...storm, staged: { release, supervisors: [] } };
 }
 
-export function withLogLevels(storm: StormRecord, changes: ReadonlyMap<string, LogLevelChange>): StormRecord {
+export function withLogLevels(storm: StormRecord, changes: LogLevelChanges): StormRecord {
   const loggers = ["ROOT", ...decodeSpec(storm.release.spec).components.map(({ id }) => id)];
   const levels = new Map(Object.entries(storm.logLevels));
   for (const [logger, { action, target_log_level = "", reset_log_level_timeout_secs: secs = 0 }] of changes) {

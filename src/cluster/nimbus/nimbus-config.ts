@@ -1,7 +1,8 @@
-import type { StormConf } from "../../storm/storm-conf.ts";
 import { isSettingKey } from "../../topology/settings.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
-import { type DaemonConfig, daemonConfig } from "../daemon-config.ts";
+import type { DaemonConfig } from "../daemon-config.ts";
+
+const REPLICATION_KEYS = ["topology.min.replication.count", "topology.max.replication.wait.time.sec"];
 
 export interface NimbusConfig extends DaemonConfig {
   readonly port: number;
@@ -12,8 +13,7 @@ export interface NimbusConfig extends DaemonConfig {
 }
 
 /** Throws an `InvalidTopologyError`. */
-export function nimbusConfig(conf: Pick<StormConf, "config" | "locations">): NimbusConfig {
-  const daemon = daemonConfig(conf);
+export function nimbusConfig(daemon: DaemonConfig): NimbusConfig {
   const { reader } = daemon;
   return {
     ...daemon,
@@ -21,9 +21,7 @@ export function nimbusConfig(conf: Pick<StormConf, "config" | "locations">): Nim
     maxCallBytes: reader.whole("nimbus.thrift.max_buffer_size", 1024 * 1024),
     uploadLifeMs: reader.duration("nimbus.inbox.jar.expiration.secs", 3600),
     defaults: Object.fromEntries(
-      Object.entries(conf.config).filter(([key]) => isSettingKey(key) || REPLICATION_KEYS.includes(key)),
+      Object.entries(reader.config).filter(([key]) => isSettingKey(key) || REPLICATION_KEYS.includes(key)),
     ),
   };
 }
-
-export const REPLICATION_KEYS = ["topology.min.replication.count", "topology.max.replication.wait.time.sec"];

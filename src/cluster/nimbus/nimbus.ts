@@ -5,6 +5,7 @@ import { formatAddress } from "../../storm/nimbus/settings.ts";
 import type { ClusterState } from "../state/cluster-state.ts";
 import { Bell } from "../store/bell.ts";
 import { ignoring } from "../store/store.ts";
+import { together } from "../together.ts";
 import { CodeStore } from "./code-store.ts";
 import { Inbox } from "./inbox.ts";
 import { Leader } from "./leader.ts";
@@ -23,10 +24,15 @@ export interface RunningNimbus {
   stop(): Promise<void>;
 }
 
-/** Resolves once it listens. Rejects with an `ExplainedError` if it cannot. */
-export async function startNimbus(config: NimbusConfig, state: ClusterState, log: LogSink): Promise<RunningNimbus> {
+/** Resolves once it listens. Rejects with an `ExplainedError` if it cannot. Aborting `stopped` is as `stop`. */
+export async function startNimbus(
+  config: NimbusConfig,
+  state: ClusterState,
+  log: LogSink,
+  stopped?: AbortSignal,
+): Promise<RunningNimbus> {
   const stopping = new AbortController();
-  const { signal } = stopping;
+  const signal = AbortSignal.any([stopping.signal, ...(stopped ? [stopped] : [])]);
   const self = { host: config.host, port: config.port, startedMs: Date.now() };
   const { inbox, code } = openFolders(config);
   const replicator = new Replicator({ self, state, code, access: config.access, log, signal });
@@ -53,14 +59,16 @@ export async function startNimbus(config: NimbusConfig, state: ClusterState, log
     });
   };
   // It copies what it can before it stands. It stands even if some jar is lost, or nobody could kill that topology.
-  const upkeep = keepUp(parts, signal, () => state.campaign(self, lead, signal));
-  const duties = [state.nimbuses.announce(formatAddress(self), self, signal), upkeep.copying, upkeep.afterwards];
-  const ended = Promise.all(duties)
-    .then(() => {})
-    .finally(async () => {
+  const work = async (signal: AbortSignal) => {
+    await keepUp(parts, signal, { once: true });
+    await together(signal, [(each) => keepUp(parts, each), (each) => state.campaign(self, lead, each)]);
+  };
+  const ended = together(signal, [(each) => state.nimbuses.announce(formatAddress(self), self, each), work]).finally(
+    () => {
       stopping.abort();
-      await Promise.allSettled([...duties, server.close()]);
-    });
+      return server.close();
+    },
+  );
   return {
     ended,
     stop() {
@@ -79,19 +87,21 @@ function openFolders({ localDir, uploadLifeMs, access }: NimbusConfig) {
   }
 }
 
-/** Copies and cleans until `signal` aborts, and starts `next` once it has been through that for the first time. */
-function keepUp({ state, inbox, replicator }: NimbusParts, signal: AbortSignal, next: () => Promise<void>) {
+/** Copies and cleans until `signal` aborts, or with `once` until it has been through that with ZooKeeper in reach. */
+async function keepUp(
+  { state, inbox, replicator }: NimbusParts,
+  signal: AbortSignal,
+  { once = false } = {},
+): Promise<void> {
   const bell = new Bell();
   const unwatch = state.storms.watch(bell.ring);
-  const pass = async () => {
-    await inbox.sweep();
-    return replicator.catchUp().then(() => true, ignoring("unreachable"));
-  };
-  const first = (async () => {
-    while (!signal.aborted && !(await pass())) await bell.wait(UPKEEP_MS, signal);
-  })();
-  const again = async () => {
-    for (await bell.wait(UPKEEP_MS, signal); !signal.aborted; await bell.wait(UPKEEP_MS, signal)) await pass();
-  };
-  return { copying: first.then(again).finally(unwatch), afterwards: first.then(next) };
+  try {
+    while (!signal.aborted) {
+      await inbox.sweep();
+      if ((await replicator.catchUp().then(() => true, ignoring("unreachable"))) && once) return;
+      await bell.wait(UPKEEP_MS, signal);
+    }
+  } finally {
+    unwatch();
+  }
 }

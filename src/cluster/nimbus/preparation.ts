@@ -49,5 +49,5 @@ export async function progressOf(
   }
   if (assignment?.release.id !== releaseId) return { waiting_for: "a place" };
   const preparation = await preparationOn(state, id, releaseId, supervisorsOf(assignment), machines);
-  return { ...preparation, unplaced: describeUnplaced(assignment, machines) };
+  return { ...preparation, is_running: true, unplaced: describeUnplaced(assignment, machines) };
 }

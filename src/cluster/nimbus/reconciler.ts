@@ -27,13 +27,13 @@ export class Reconciler {
   constructor(state: ClusterState, config: NimbusConfig, log: LogSink, wake: () => void) {
     this.#state = state;
     this.#log = log;
-    this.#attendance = new Attendance(state, config.zookeeper.sessionTimeoutMs);
+    this.#attendance = new Attendance(config.zookeeper.sessionTimeoutMs);
     this.#drains = new Drains(config.access, log, wake);
   }
 
   async round(): Promise<void> {
     const [topologies, machines] = await Promise.all([readTopologies(this.#state), readMachines(this.#state)]);
-    let cluster: Cluster = { topologies, machines, away: await this.#attendance.away(topologies, machines) };
+    let cluster: Cluster = { topologies, machines, away: this.#attendance.away(topologies, machines) };
     for (const topology of topologies) {
       cluster = await this.#write(cluster, topology.id, await this.#advance(topology, cluster));
     }

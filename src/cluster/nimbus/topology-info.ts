@@ -38,14 +38,12 @@ async function errorsOf(state: ClusterState, topology: Topology): Promise<Topolo
   const errors: Map<string, { error: string; error_time_secs: number }[]> = new Map(
     [...(await state.errors(topology.id).all())].map(([component, records]) => [
       component,
-      records
-        .toReversed()
-        .map(({ message, timeMs, host, port }) => ({
-          error: message,
-          error_time_secs: Math.floor(timeMs / 1000),
-          host,
-          port,
-        })),
+      records.toReversed().map(({ message, timeMs, host, port }) => ({
+        error: message,
+        error_time_secs: Math.floor(timeMs / 1000),
+        host,
+        port,
+      })),
     ]),
   );
   const { pending, ...storm } = topology.storm;

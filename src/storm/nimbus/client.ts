@@ -1,12 +1,13 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import type { Address } from "../../thrift/client.ts";
+import type { ArgsOf } from "../../thrift/service.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
 import type { TopologyInfo, TopologySummary } from "./cluster-structs.ts";
 import { findLeader, type LeaderOptions } from "./leader.ts";
 import type { Link } from "./link.ts";
-import type { RebalanceOptions } from "./service.ts";
-import { nimbusSettings } from "./settings.ts";
+import type { LogLevelChanges, NIMBUS, Preparation, RebalanceOptions } from "./service.ts";
+import { type ClientAccess, nimbusSettings } from "./settings.ts";
 import type { StormTopology } from "./topology-structs.ts";
 
 /** As Storm's own client sends, well within the frame that Nimbus accepts. */
@@ -17,6 +18,8 @@ export interface NimbusOptions extends LeaderOptions {
   readonly nimbus?: string;
   /** `storm.yaml` with `-c` over it, each under today's names. */
   readonly config?: ConfigSpec;
+  /** For a Shamal cluster. */
+  readonly access?: ClientAccess;
 }
 
 export interface Submission {
@@ -30,7 +33,7 @@ export interface Submission {
 
 /** Connects to the leading Nimbus for as long as `use` takes. What goes wrong with Nimbus is a `NimbusError`. */
 export async function withNimbus<T>(options: NimbusOptions, use: (nimbus: Nimbus) => Promise<T>): Promise<T> {
-  const link = await findLeader(nimbusSettings(options.config ?? {}, options.nimbus), options);
+  const link = await findLeader(nimbusSettings(options.config ?? {}, options.nimbus, options.access), options);
   try {
     return await use(new Nimbus(link));
   } finally {
@@ -48,6 +51,11 @@ export class Nimbus {
   /** Where it was reached, which may not be the address that it advertises. */
   get address(): Address {
     return this.#link.address;
+  }
+
+  /** Whether it is Shamal's Nimbus, and not Apache Storm's. */
+  get isShamal(): boolean {
+    return this.#link.isShamal;
   }
 
   /** False for a name that is malformed, or in use. */
@@ -78,6 +86,20 @@ export class Nimbus {
       topology,
       options: { initial_status: inactive ? "INACTIVE" : "ACTIVE" },
     });
+  }
+
+  /** Only to Shamal's Nimbus. Returns a ticket for `preparation`. */
+  submitSpec(submission: ArgsOf<typeof NIMBUS.shamalSubmit>): Promise<string> {
+    return this.#link.call("shamalSubmit", submission);
+  }
+
+  preparation(name: string, ticket: string): Promise<Preparation> {
+    return this.#link.call("shamalGetPreparation", { name, ticket });
+  }
+
+  async setLogLevels(name: string, changes: LogLevelChanges): Promise<void> {
+    const { id } = await this.#link.call("getTopologySummaryByName", { name });
+    await this.#link.call("setLogConfig", { id, config: { named_logger_level: changes } });
   }
 
   list(): Promise<readonly TopologySummary[]> {

@@ -47,6 +47,9 @@ function wording(error: unknown, call: FailedCall): string | undefined {
     if (error.isUnknownMethod) {
       return `${address} does not answer as Nimbus does: it has no call ${method}. It may be another of Storm's daemons, or too old a Storm.`;
     }
+    // Shamal's Nimbus gives its reason.
+    if (!/^Internal error|gave no (reason|result)$/.test(error.message))
+      return `Nimbus at ${address} refuses: ${error.message.replace(/\.$/, "")}.`;
     return `Nimbus at ${address} failed: ${error.message}. ${likelyCause(method)}Its log has the reason.`;
   }
   if (!(error instanceof ConnectionError || error instanceof ThriftError)) return undefined;
@@ -90,7 +93,7 @@ function likelyCause(method: string): string {
 function stranger(error: ConnectionError | ThriftError): string {
   const prefix = error instanceof OversizedFrameError ? error.prefix.toString("latin1") : "";
   if (prefix === "HTTP") return "it speaks HTTP, as Storm's UI does";
-  if (prefix.startsWith("\x15\x03")) return "it speaks TLS, which Shamal does not";
+  if (prefix.startsWith("\x15\x03")) return "it speaks TLS. For a Shamal cluster, set shamal.tls.ca.file";
   if (error instanceof ThriftError) return `its answer is not framed Thrift (${error.message})`;
   return error.kind === "closed"
     ? "it hung up. So does a Nimbus that requires SASL, which Shamal does not speak"

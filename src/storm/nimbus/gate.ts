@@ -18,12 +18,17 @@ export function gate(peer: Peer, { secret, tls }: Access, handlers: NimbusHandle
   const challenge = randomBytes(32);
   let trusted = isLocal || (secret === undefined && !lacksTls);
   const refusal = (msg: string) =>
-    declared("AuthorizationException", lacksTls ? "it takes only TLS from other machines." : msg);
+    declared(
+      "AuthorizationException",
+      lacksTls ? "it takes only TLS from other machines. Set shamal.tls.ca.file." : msg,
+    );
   const guarded = Object.entries(handlers).map(([name, handler]) => [
     name,
     (args: never) => {
       if (trusted) return handler(args);
-      throw refusal("it needs the cluster's secret. A client that cannot prove it gets in by an SSH tunnel.");
+      throw refusal(
+        "it needs the cluster's secret: set SHAMAL_SECRET or shamal.secret.file. Storm's own clients get in by an SSH tunnel.",
+      );
     },
   ]);
   return {

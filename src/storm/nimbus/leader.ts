@@ -1,4 +1,5 @@
 import type { Address } from "../../thrift/client.ts";
+import type { NimbusSummary } from "./cluster-structs.ts";
 import { NimbusError } from "./errors.ts";
 import { Link } from "./link.ts";
 import { formatAddress, type NimbusSettings } from "./settings.ts";
@@ -40,12 +41,14 @@ export async function findLeader(settings: NimbusSettings, options: LeaderOption
 
 interface Greeted {
   readonly link: Link;
-  readonly leader: Address;
+  readonly leader: NimbusSummary;
 }
 
 async function greeting(link: Link): Promise<Greeted | NimbusError> {
   try {
-    return { link, leader: await link.call("getLeader", {}) };
+    const leader = await link.call("getLeader", {});
+    link.isShamal = leader.shamal_is_self !== undefined;
+    return { link, leader };
   } catch (error) {
     link.close();
     if (error instanceof NimbusError) return error;
@@ -58,6 +61,7 @@ async function greeting(link: Link): Promise<Greeted | NimbusError> {
  * the address that it advertises leads nowhere, or to another cluster.
  */
 async function isLeader({ link, leader }: Greeted): Promise<boolean> {
+  if (leader.shamal_is_self !== undefined) return leader.shamal_is_self;
   if (formatAddress(link.address) === formatAddress(leader)) return true;
   try {
     return (await link.call("getClusterInfo", {})).nimbuses.length === 1;

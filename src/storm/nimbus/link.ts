@@ -15,6 +15,8 @@ type Calls = typeof NIMBUS;
 /** A connection to one Nimbus. A call that fails rejects with a `NimbusError`. */
 export class Link {
   readonly address: Address;
+  /** Known once `getLeader` has been answered. */
+  isShamal = false;
   readonly #client: Client<Calls>;
   readonly #timeoutMs: number;
   /** Until it has been used. */

@@ -30,7 +30,8 @@ const LogLevel = struct("LogLevel", {
   target_log_level: optional(2, string),
   reset_log_level_timeout_secs: optional(3, i32),
 });
-export type LogLevelChange = ValueOf<typeof LogLevel>;
+/** By logger. */
+export type LogLevelChanges = ReadonlyMap<string, ValueOf<typeof LogLevel>>;
 
 const LogConfig = struct("LogConfig", { named_logger_level: optional(2, map(string, LogLevel)) });
 
@@ -40,6 +41,8 @@ const Preparation = struct("Preparation", {
   waiting_for: optional(2, string),
   /** What has no place, and why. */
   unplaced: optional(3, string),
+  /** False while it is only a replacement for what runs under its name. */
+  is_running: optional(4, bool),
 });
 export type Preparation = ValueOf<typeof Preparation>;
 

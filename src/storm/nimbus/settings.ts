@@ -1,7 +1,6 @@
 import { isIPv6 } from "node:net";
 import type { Address } from "../../thrift/client.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
-import type { Access } from "../../transport/access.ts";
 import { toPlain } from "../../values/admit.ts";
 import { preview } from "../../values/json-encode.ts";
 import { NimbusError } from "./errors.ts";
@@ -10,22 +9,28 @@ const PLAIN_TRANSPORT = "org.apache.storm.security.auth.SimpleTransportPlugin";
 const MAX_PORT = 65_535;
 const MAX_I32 = 2 ** 31 - 1;
 
+/** The part of an `Access` that a client needs. */
+export interface ClientAccess {
+  readonly secret?: string | undefined;
+  readonly tls?: { readonly ca?: string | undefined } | undefined;
+}
+
 export interface NimbusSettings {
   readonly seeds: readonly Address[];
   readonly timeoutMs: number;
   readonly maxCallBytes: number;
-  readonly access: Access;
+  readonly access: ClientAccess;
 }
 
 /** How to reach Nimbus, with Storm's keys and defaults. `nimbus`, as `HOST[:PORT]`, replaces the seeds. */
-export function nimbusSettings(config: ConfigSpec, nimbus?: string): NimbusSettings {
+export function nimbusSettings(config: ConfigSpec, nimbus?: string, access: ClientAccess = {}): NimbusSettings {
   refuseSecured(config);
   const port = wholeNumber(config, "nimbus.thrift.port", 6627, MAX_PORT);
   return {
     seeds: (nimbus === undefined ? seedsIn(config) : [nimbus]).map((seed) => parseAddress(seed, port)),
     timeoutMs: wholeNumber(config, "storm.thrift.socket.timeout.ms", 600_000, MAX_I32),
     maxCallBytes: wholeNumber(config, "nimbus.thrift.max_buffer_size", 1024 * 1024, MAX_I32),
-    access: {},
+    access,
   };
 }
 

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { createSecureContext, type SecureContext } from "node:tls";
-import type { Access } from "../../transport/access.ts";
 import { NimbusError } from "./errors.ts";
+import type { ClientAccess } from "./settings.ts";
 
 /** Throws a `NimbusError` if the files are not what they should be. */
-export function secureContextOf({ tls }: Access): SecureContext | undefined {
+export function secureContextOf({ tls }: ClientAccess): SecureContext | undefined {
   if (!tls) return undefined;
   const files = Object.entries(tls).filter((entry): entry is [string, string] => Boolean(entry[1]));
   try {
