@@ -4,7 +4,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../support/scratch-folder.ts";
-import { stockClientsDir } from "../support/tools.ts";
+import { cliPath, stockClientsDir } from "../support/tools.ts";
 import { cluster } from "./support/cluster.ts";
 
 const shamal = (line: string) => cluster.shamal(line.split(" "));
@@ -53,6 +53,18 @@ describe("the Nimbus commands", () => {
     for (const line of ["list", "list --nimbus 127.0.0.2:6627", "list -c nimbus.host=127.0.0.1"]) {
       expect(withoutUptime((await shamal(line)).stdout)).toBe(expected);
     }
+  });
+
+  test("monitor reads Storm's counts", async () => {
+    expect((await shamal("monitor ones")).stdout).toMatch(/^ones$/m);
+    const follow = '"$@" monitor ones -m ones -i 1 | grep -m1 -P "^ones\\tones\\t2\\tdefault\\t\\d+\\t[1-9]"';
+    expect((await cluster.run(["timeout", "120", "sh", "-c", follow, "sh", process.execPath, cliPath])).status).toBe(0);
+  });
+
+  test("set_log_level reaches the worker", async () => {
+    expect((await shamal("set_log_level ones -l some.logger=DEBUG:60")).status).toBe(0);
+    await cluster.until("the new level", () => /some\.logger.*DEBUG/.test(cluster.log("worker.log")));
+    expect((await shamal("set_log_level ones -r some.logger")).status).toBe(0);
   });
 
   test("deactivate and activate", async () => {
