@@ -28,4 +28,10 @@ const supervisor: Declaration = (program, output, finish) =>
     )
     .action(async (flags) => finish(await (await import("./supervisor.ts")).supervisorCommand(flags, output)));
 
-export const DAEMON_COMMANDS = [nimbus, supervisor];
+const devCluster: Declaration = (program, output, finish) =>
+  daemonCommand(program, "dev-cluster", "dev-cluster", "dev-cluster -c nimbus.thrift.port=16627")
+    .summary("run a whole cluster on this machine, with no ZooKeeper")
+    .description("Runs Nimbus and a supervisor, on Storm's default ports. Its topologies end with it.")
+    .action(async (flags) => finish(await (await import("./dev-cluster.ts")).devClusterCommand(flags, output)));
+
+export const DAEMON_COMMANDS = [nimbus, supervisor, devCluster];

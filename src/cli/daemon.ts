@@ -25,7 +25,6 @@ export async function runDaemon(
   flags: DaemonFlags,
   output: Output,
   work: (config: DaemonConfig, log: LogSink, signal: AbortSignal) => Promise<void>,
-  defaults: ConfigSpec = {},
 ): Promise<number> {
   const stop = new AbortController();
   for (const name of ["SIGTERM", "SIGINT"] as const) process.on(name, () => stop.abort(name));
@@ -34,7 +33,7 @@ export async function runDaemon(
     for (const warning of base.warnings) output.problem("warn", warning);
     const given = withCurrentNames(flags.conf ?? {});
     const locations = new Map([...base.locations].filter(([key]) => !(key in given)));
-    const config = daemonConfig({ config: { ...defaults, ...base.config, ...given }, locations });
+    const config = daemonConfig({ config: { ...base.config, ...given }, locations });
     // Builds and children inherit our environment, and may print it.
     delete process.env.SHAMAL_SECRET;
     const log = output.openLog(flags.logLevel);
