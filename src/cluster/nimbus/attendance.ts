@@ -1,4 +1,5 @@
 import type { Machine } from "../../placement/pins.ts";
+import type { Outages } from "./outages.ts";
 import type { Topology } from "./snapshot.ts";
 
 /** Time for a supervisor whose session has just expired to begin another. */
@@ -9,12 +10,11 @@ const GRACE_MS = 1000;
  * session outlives its process: ZooKeeper has already given it a timeout in which to restart.
  */
 export class Attendance {
-  /** A term may follow an outage, after which every supervisor needs time to come back. */
-  readonly #settledMs: number;
+  readonly #outages: Outages;
   readonly #deadlines = new Map<string, number>();
 
-  constructor(sessionTimeoutMs: number) {
-    this.#settledMs = performance.now() + sessionTimeoutMs;
+  constructor(outages: Outages) {
+    this.#outages = outages;
   }
 
   /** The ids of the supervisors that have seats, are not among `present`, and may yet return. */
@@ -25,8 +25,12 @@ export class Attendance {
     for (const { id } of present) absent.delete(id);
     for (const id of this.#deadlines.keys()) if (!absent.has(id)) this.#deadlines.delete(id);
     for (const id of absent) {
-      if (!this.#deadlines.has(id)) this.#deadlines.set(id, Math.max(this.#settledMs, performance.now() + GRACE_MS));
+      if (!this.#deadlines.has(id)) this.#deadlines.set(id, performance.now() + GRACE_MS);
     }
-    return new Set([...this.#deadlines].flatMap(([id, deadline]) => (performance.now() < deadline ? [id] : [])));
+    return new Set(
+      [...this.#deadlines].flatMap(([id, deadline]) =>
+        performance.now() < Math.max(deadline, this.#outages.settledMs) ? [id] : [],
+      ),
+    );
   }
 }

@@ -1,9 +1,7 @@
-import type { LogSink } from "../../engine/log.ts";
 import type { ClusterState } from "../state/cluster-state.ts";
 import { Bell } from "../store/bell.ts";
 import { ignoring } from "../store/store.ts";
-import type { NimbusConfig } from "./nimbus-config.ts";
-import { Reconciler } from "./reconciler.ts";
+import { Reconciler, type TermParts } from "./reconciler.ts";
 
 const ROUND_MS = 500;
 const SWEEP_MS = 30_000;
@@ -16,9 +14,9 @@ export class Leader {
   #lastTurn: Promise<unknown> = Promise.resolve();
 
   /** Writes through `state` are fenced. */
-  constructor(state: ClusterState, config: NimbusConfig, log: LogSink) {
+  constructor(state: ClusterState, parts: TermParts) {
     this.#state = state;
-    this.#reconciler = new Reconciler(state, config, log, this.#bell.ring);
+    this.#reconciler = new Reconciler(state, parts, this.#bell.ring);
   }
 
   async run(term: AbortSignal): Promise<void> {

@@ -10,6 +10,7 @@ import { CodeStore } from "./code-store.ts";
 import { Inbox } from "./inbox.ts";
 import { Leader } from "./leader.ts";
 import type { NimbusConfig } from "./nimbus-config.ts";
+import { Outages } from "./outages.ts";
 import type { NimbusParts } from "./parts.ts";
 import { Replicator } from "./replicator.ts";
 import { serve } from "./serve.ts";
@@ -50,8 +51,9 @@ export async function startNimbus(
   const server = await serve(parts);
   log({ level: "info", message: `Nimbus listens on ${formatAddress({ host: config.bind, port: config.port })}` });
 
+  const outages = new Outages(state.store, config.zookeeper.sessionTimeoutMs);
   const lead = async (fenced: ClusterState, term: AbortSignal) => {
-    leader = new Leader(fenced, config, log);
+    leader = new Leader(fenced, { config, log, outages });
     log({ level: "info", message: "this Nimbus leads" });
     await leader.run(term).finally(() => {
       leader = undefined;
@@ -66,6 +68,7 @@ export async function startNimbus(
   const ended = together(signal, [(each) => state.nimbuses.announce(formatAddress(self), self, each), work]).finally(
     () => {
       stopping.abort();
+      outages.close();
       return server.close();
     },
   );

@@ -5,6 +5,7 @@ import { Attendance } from "./attendance.ts";
 import { restarting, withoutExpiredLevels } from "./changes.ts";
 import { Drains } from "./drains.ts";
 import type { NimbusConfig } from "./nimbus-config.ts";
+import type { Outages } from "./outages.ts";
 import { type Cluster, newRun, reasonForNewRun, seated } from "./seating.ts";
 import { readMachines, readTopologies, type Topology } from "./snapshot.ts";
 import { advanceStaged } from "./staging.ts";
@@ -15,6 +16,12 @@ const CALM_MS = 1500;
 /** What was sent to a worker that is gone will never be done, so such a drain gets little time. */
 const MAIMED_DRAIN_SECS = 2;
 
+export interface TermParts {
+  readonly config: NimbusConfig;
+  readonly log: LogSink;
+  readonly outages: Outages;
+}
+
 /** Brings the assignments into line with what was asked for and with the supervisors. Each round starts from the records. */
 export class Reconciler {
   readonly #state: ClusterState;
@@ -24,10 +31,10 @@ export class Reconciler {
   /** The cluster as last seen, and when to ask whether that calls for a new run. */
   #seen = { shape: "", reviewAtMs: 0 };
 
-  constructor(state: ClusterState, config: NimbusConfig, log: LogSink, wake: () => void) {
+  constructor(state: ClusterState, { config, log, outages }: TermParts, wake: () => void) {
     this.#state = state;
     this.#log = log;
-    this.#attendance = new Attendance(config.zookeeper.sessionTimeoutMs);
+    this.#attendance = new Attendance(outages);
     this.#drains = new Drains(config.access, log, wake);
   }
 
