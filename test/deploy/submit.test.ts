@@ -30,7 +30,10 @@ test("sends the jar, the graph and the config, and nothing of storm.yaml", async
     "app/t.yaml": yaml("global", "{ rate: 1.0, topology.multilang.serializer: json, topology.environment: { N: 1 } }"),
     "storm.yaml": `nimbus.host: ${nimbus.host}\nnimbus.thrift.port: ${nimbus.port}\npassword: secret`,
   });
-  const result = await shamal("submit app/t.yaml --config storm.yaml -c x=2 -c storm.thrift.socket.timeout.ms=9000 --name other --inactive", folder);
+  const result = await shamal(
+    "submit app/t.yaml --config storm.yaml -c x=2 -c storm.thrift.socket.timeout.ms=9000 --name other --inactive",
+    folder,
+  );
   expect(result).toEqual({ status: 0, stdout: `Submitted topology: other, to ${nimbus.address}\n`, stderr: "" });
 
   const { name, jsonConf, topology: sent, options } = nimbus.calls.at(-1);

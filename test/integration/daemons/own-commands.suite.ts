@@ -8,16 +8,19 @@ import { cliPath } from "../support/tools.ts";
 import { daemons, OUTWARD } from "./support/daemons.ts";
 
 const FLOW = `${join(import.meta.dirname, "flow/topology.ts")} -c out=${daemons.folder}`;
-const succeeds = async (line: string, cwd?: string) => expect(await daemons.shamal(line, cwd)).toMatchObject({ status: 0, stderr: "" });
+const succeeds = async (line: string, cwd?: string) =>
+  expect(await daemons.shamal(line, cwd)).toMatchObject({ status: 0, stderr: "" });
 const refused = (part: RegExp) => ({ status: 1, stdout: "", stderr: expect.stringMatching(part) });
-const becomes = (name: string, row?: string) => daemons.until(`${name} as ${row}`, async () => (await daemons.row(name)) === row);
+const becomes = (name: string, row?: string) =>
+  daemons.until(`${name} as ${row}`, async () => (await daemons.row(name)) === row);
 
 function lines(name: string) {
   const file = join(daemons.folder, name);
   return existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1) : [];
 }
 
-const flows = (version: number) => daemons.until(`version ${version}`, () => lines("got").at(-1)?.startsWith(`${version} `));
+const flows = (version: number) =>
+  daemons.until(`version ${version}`, () => lines("got").at(-1)?.startsWith(`${version} `));
 
 describe("Shamal's commands", () => {
   test("[ci] a topology is submitted, replaced, rebalanced and killed, and loses no tuple", async () => {
@@ -68,12 +71,17 @@ describe("Shamal's commands", () => {
   });
 
   test("the page's topology runs once on each supervisor with its tag, a later one too", async () => {
-    const cwd = scratchFolder({ "t.yaml": blocks("cluster", "yaml")[0].replace("/var/log/nginx/access.log", "/etc/passwd") });
+    const cwd = scratchFolder({
+      "t.yaml": blocks("cluster", "yaml")[0].replace("/var/log/nginx/access.log", "/etc/passwd"),
+    });
     await succeeds("submit t.yaml", cwd);
     await becomes("access-logs", "ACTIVE 2 2");
     await daemons.addSupervisor(["web"]);
     await becomes("access-logs", "ACTIVE 3 3");
-    await daemons.until("the newcomer's task", async () => (await daemons.run(["pgrep", "-c", "-x", "tail"])).stdout === "2\n");
+    await daemons.until(
+      "the newcomer's task",
+      async () => (await daemons.run(["pgrep", "-c", "-x", "tail"])).stdout === "2\n",
+    );
     await succeeds("kill access-logs -w 0");
 
     const { stderr } = await daemons.shamal('submit t.yaml -c shamal.placement.hosts=["mars"]', cwd);

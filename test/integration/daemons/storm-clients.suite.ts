@@ -10,7 +10,12 @@ const ENVIRONMENT = { nimbus: "localhost", use_ssh_for_nimbus: false, use_virtua
 function project() {
   const config = JSON.parse(PROJECT["config.json"]);
   Object.assign(config.envs.prod, ENVIRONMENT);
-  return scratchFolder({ ...PROJECT, "config.json": JSON.stringify(config), "project.clj": "", "virtualenvs/sums.txt": "" });
+  return scratchFolder({
+    ...PROJECT,
+    "config.json": JSON.stringify(config),
+    "project.clj": "",
+    "virtualenvs/sums.txt": "",
+  });
 }
 
 async function sparse(cwd: string, ...args: string[]) {
@@ -30,14 +35,17 @@ describe("Storm's clients, by loopback", () => {
     const cwd = project();
     expect((await daemons.shamal("stand-ins bin")).status).toBe(0);
     await sparse(cwd, "submit");
-    await daemons.until("both sums", () => /sum 2500/.test(daemons.log("sums")) && /sum 2550/.test(daemons.log("sums")));
-    expect(await sparse(cwd, "list")).toMatch(/sums .*ACTIVE/);
+    await daemons.until(
+      "both sums",
+      () => /sum 2500/.test(daemons.log("sums")) && /sum 2550/.test(daemons.log("sums")),
+    );
+    expect(await sparse(cwd, "list")).toMatch(/\| sums +\| 5 .*\| ACTI/);
     await sparse(cwd, "kill");
     await becomes();
   });
 
   test("the Java client lists, deactivates, activates, rebalances, reads errors and kills", async () => {
-    await sparse(project(), "submit");
+    await sparse(project(), "submit", "-o", "topology.workers=1");
     expect(await java("ListTopologies")).toMatch(/^sums +ACTIVE +5 +1 /m);
     await java("Deactivate", "sums");
     await becomes("INACTIVE 5 1");
@@ -52,11 +60,20 @@ describe("Storm's clients, by loopback", () => {
 
   test("a Java topology is refused, with its components' names", async () => {
     const folder = scratchFolder({
-      "t.yaml": "name: java\nspouts: [{ id: words, className: org.apache.storm.testing.TestWordSpout }]\nbolts: []\nstreams: []",
+      "t.yaml":
+        "name: java\nspouts: [{ id: words, className: org.apache.storm.testing.TestWordSpout }]\nbolts: []\nstreams: []",
     });
     const jar = join(daemons.folder, "java.jar");
     expect((await daemons.stormctl("pack", jar, folder)).status).toBe(0);
-    const { status, stdout, stderr } = await daemons.stormctl("jar", jar, "org.apache.storm.flux.Flux", join(folder, "t.yaml"));
-    expect([status, stdout + stderr]).toEqual([1, expect.stringContaining('spout "words" is a serialized Java object')]);
+    const { status, stdout, stderr } = await daemons.stormctl(
+      "jar",
+      jar,
+      "org.apache.storm.flux.Flux",
+      join(folder, "t.yaml"),
+    );
+    expect([status, stdout + stderr]).toEqual([
+      1,
+      expect.stringContaining('spout "words" is a serialized Java object'),
+    ]);
   });
 });

@@ -41,7 +41,10 @@ class Daemons {
 
   addSupervisor(tags: string[]) {
     const first = 6700 + 10 * this.#supervisors++;
-    const settings = [`supervisor.slots.ports=[${first},${first + 1}]`, `shamal.supervisor.tags=${JSON.stringify(tags)}`];
+    const settings = [
+      `supervisor.slots.ports=[${first},${first + 1}]`,
+      `shamal.supervisor.tags=${JSON.stringify(tags)}`,
+    ];
     return this.#launch("supervisor", `supervisor${first}`, settings);
   }
 
@@ -55,14 +58,20 @@ class Daemons {
 
   /** Storm's Java client, by loopback. */
   stormctl(...args: string[]) {
-    const env = [`STORM_HOME=${args[0] === "pack" ? stormHome : this.#stormHome}`, "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"];
+    const env = [
+      `STORM_HOME=${args[0] === "pack" ? stormHome : this.#stormHome}`,
+      "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    ];
     return this.run([...env, join(projectDir, "bench/workloads/storm/stormctl"), ...args]);
   }
 
   /** A topology's status, tasks and workers, as `list` gives them. */
   async row(name: string) {
     const rows = (await this.shamal("list")).stdout.split("\n").map((line) => line.split(/ +/));
-    return rows.find(([first]) => first === name)?.slice(1, 4).join(" ");
+    return rows
+      .find(([first]) => first === name)
+      ?.slice(1, 4)
+      .join(" ");
   }
 
   /** The logs whose paths hold `part`. */
@@ -77,11 +86,18 @@ class Daemons {
     for (const deadline = performance.now() + 40_000; performance.now() < deadline; await delay(200)) {
       if (await check()) return;
     }
-    throw new Error(`40 s passed without ${awaited}.\n${["nimbus", "supervisor"].map((part) => this.log(part).slice(-2500)).join("\n")}`);
+    throw new Error(
+      `40 s passed without ${awaited}.\n${["nimbus", "supervisor"].map((part) => this.log(part).slice(-2500)).join("\n")}`,
+    );
   }
 
   #launch(daemon: string, name: string, settings: string[]) {
-    const all = [`storm.local.dir=${this.folder}/${name}`, `shamal.bind=${OUTWARD}`, `shamal.secret.file=${this.secretFile}`, ...settings];
+    const all = [
+      `storm.local.dir=${this.folder}/${name}`,
+      `shamal.bind=${OUTWARD}`,
+      `shamal.secret.file=${this.secretFile}`,
+      ...settings,
+    ];
     const command = [process.execPath, cliPath, daemon, ...all.flatMap((setting) => ["-c", setting])];
     return this.#host.launch(command, join(this.folder, `${name}.log`));
   }
