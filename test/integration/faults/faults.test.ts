@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, onTestFailed, test } from "vitest";
 import { Cluster } from "./support/cluster.ts";
 import { FAULTS, suffer } from "./support/faults.ts";
 
-const IN_CI = ["a worker killed", "a whole node cut off silently"];
+const IN_CI = "a whole node cut off silently";
 const cluster = new Cluster();
 
 beforeAll(() => cluster.start());
@@ -17,7 +17,7 @@ test("[ci] the operations page's cluster uses every machine, and refuses a clien
 });
 
 for (const name of Object.keys(FAULTS)) {
-  test(`${IN_CI.includes(name) ? "[ci] " : ""}nothing is lost with ${name}`, async () => {
+  test(`${name === IN_CI ? "[ci] " : ""}nothing is lost with ${name}`, async () => {
     onTestFailed(() => console.log(cluster.logTails()));
     console.log(`${name}: the longest pause was ${await suffer(cluster, name)} ms`);
   });
