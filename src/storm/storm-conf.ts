@@ -46,6 +46,12 @@ export function withCurrentNames(config: ConfigSpec): ConfigSpec {
   };
 }
 
+/** One `storm.yaml` serves Shamal's daemons, its clients and `run`. This leaves what may reach a topology. */
+export function withoutDaemonKeys(config: ConfigSpec = {}): ConfigSpec {
+  const ours = /^shamal\.((bind|open|secret\.file)$|(tls|zookeeper|supervisor)\.)/;
+  return Object.fromEntries(Object.entries(config).filter(([key]) => !ours.test(key)));
+}
+
 function usualFiles(): string[] {
   const { STORM_CONF_DIR, STORM_HOME } = process.env;
   const folders = [join(homedir(), ".storm"), STORM_CONF_DIR || (STORM_HOME && join(STORM_HOME, "conf"))];

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import process from "node:process";
-import { type StormConf, withCurrentNames } from "../storm/storm-conf.ts";
+import { type StormConf, withCurrentNames, withoutDaemonKeys } from "../storm/storm-conf.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import type { AnyTopology } from "../topology/builder.ts";
 import type { Config } from "../topology/component.ts";
@@ -76,7 +76,7 @@ function withConfig(blueprint: Blueprint, options: LoadOptions): Blueprint {
   const [own, given] = [withCurrentNames(blueprint.spec.config), withCurrentNames(options.config ?? {})];
   return {
     ...blueprint,
-    spec: { ...blueprint.spec, config: { ...base?.config, ...own, ...given } },
+    spec: { ...blueprint.spec, config: { ...withoutDaemonKeys(base?.config), ...own, ...given } },
     warnings: [...(base?.warnings ?? []), ...(blueprint.warnings ?? [])],
     locate(path) {
       const key = path[0] === "config" ? String(path[1]) : undefined;

@@ -101,3 +101,11 @@ describe("shell", () => {
     expect(stderr).toMatch(/^error: cannot pack .*resources\/broken'\n$/);
   });
 });
+
+test("a storm.yaml that leads to a Shamal cluster does not keep a topology from running here", async () => {
+  const { status, stderr } = await shamal("validate t.yaml --config storm.yaml", {
+    "storm.yaml": "shamal.secret.file: secret\nshamal.tls.ca.file: ca.pem\nshamal.bind: 0.0.0.0",
+    "t.yaml": "name: t\nspouts: [{ id: s, command: echo x, lines: text, outputs: [a] }]",
+  });
+  expect([status, stderr]).toEqual([0, expect.not.stringContaining("error")]);
+});
