@@ -44,13 +44,15 @@ export function divide(executors: ReadonlyMap<ComponentSpec, readonly Executor[]
   }
   for (const [position, [{ id, inputs }, each]] of waiting.entries()) {
     const later = waiting.slice(position + 1).map(([, others]) => others.length % count);
-    const ties = (share: (typeof shares)[number]) => inputs.filter(({ from }) => share.extras.has(from)).length;
+    const ties = (share: (typeof shares)[number]) =>
+      inputs.reduce((sum, { from }) => sum + Number(share.extras.has(from)), 0);
     const byRoom = shares.toSorted((a, b) => b.room - a.room);
     const byTies = byRoom
       .filter(({ room }) => room > 0)
       .sort((a, b) => ties(b) - ties(a))
       .slice(0, each.length % count);
-    const roomLeft = shares.map((share) => share.room - Number(byTies.includes(share)));
+    const tied = new Set(byTies);
+    const roomLeft = shares.map((share) => share.room - Number(tied.has(share)));
     const chosen = canFill(roomLeft, later) ? byTies : byRoom.slice(0, each.length % count);
     for (const [index, share] of chosen.entries()) {
       share.executors.push(each[index] as Executor);

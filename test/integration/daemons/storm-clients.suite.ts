@@ -52,7 +52,6 @@ describe("Storm's clients, by loopback", () => {
     await java("Activate", "sums");
     await java("Rebalance", "sums", "-n", "2", "-e", "evens=1");
     await becomes("ACTIVE 5 2");
-    await java("SetLogLevel", "sums", "-l", "ROOT=WARN:30");
     expect(await java("GetErrors", "sums")).toContain('"Topology Name":"sums"');
     await java("KillTopology", "sums");
     await becomes();
