@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { deadEnd, mockNimbus } from "../support/mock-nimbus.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
-import { COMMAND, start } from "./shamal.ts";
+import { COMMAND, shamal, start } from "./shamal.ts";
 
 /** Every command is given a mock's address, and a config file in place of the developer's own. */
 function against({ address }, line, files = {}) {

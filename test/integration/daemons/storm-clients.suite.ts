@@ -19,6 +19,7 @@ function project() {
 }
 
 async function sparse(cwd: string, ...args: string[]) {
+  expect((await daemons.shamal("stand-ins bin")).status).toBe(0);
   const { status, stdout, stderr } = await daemons.run(["sparse", ...args], cwd);
   expect(status, stdout + stderr).toBe(0);
   return stdout;
@@ -33,7 +34,6 @@ async function java(...args: string[]) {
 describe("Storm's clients, by loopback", () => {
   test("sparse submits, lists and kills", async () => {
     const cwd = project();
-    expect((await daemons.shamal("stand-ins bin")).status).toBe(0);
     await sparse(cwd, "submit");
     await daemons.until(
       "both sums",
