@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { deadEnd, mockNimbus } from "../support/mock-nimbus.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
-import { COMMAND, start } from "./shamal.ts";
+import { COMMAND, shamal, start } from "./shamal.ts";
 
 /** Every command is given a mock's address, and a config file in place of the developer's own. */
 function against({ address }, line, files = {}) {
@@ -100,4 +100,12 @@ describe("shell", () => {
     expect(status).toBe(1);
     expect(stderr).toMatch(/^error: cannot pack .*resources\/broken'\n$/);
   });
+});
+
+test("a storm.yaml that leads to a Shamal cluster does not keep a topology from running here", async () => {
+  const { status, stderr } = await shamal("validate t.yaml --config storm.yaml", {
+    "storm.yaml": "shamal.secret.file: secret\nshamal.tls.ca.file: ca.pem\nshamal.bind: 0.0.0.0",
+    "t.yaml": "name: t\nspouts: [{ id: s, command: echo x, lines: text, outputs: [a] }]",
+  });
+  expect([status, stderr]).toEqual([0, expect.not.stringContaining("error")]);
 });
