@@ -5,6 +5,7 @@ import type { LogSink } from "../engine/log.ts";
 import { jsonLine, type LogFormat } from "../observe/log-format.ts";
 import { createLogSink } from "../observe/log-sink.ts";
 import { printableLines } from "../observe/terminal-text.ts";
+import { mask } from "../secrets/mask.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { formatLocation, formatProblem, type Problem } from "../topology/problem.ts";
 import { Terminal } from "./terminal.ts";
@@ -29,8 +30,8 @@ export class Output {
   say(level: LogLevel, text: string, details?: object, message = text): void {
     this.terminal.write(
       this.#format === "json"
-        ? jsonLine({ level, message }, new Date(), details)
-        : `${printableLines(text).join("\n")}\n`,
+        ? jsonLine({ level, message: mask(message) }, new Date(), details)
+        : `${printableLines(mask(text)).join("\n")}\n`,
     );
   }
 

@@ -4,6 +4,7 @@ import { ExplainedError, plural } from "../engine/errors.ts";
 import type { SoloEvent, SoloOptions } from "../multilang/solo/solo.ts";
 import type { BoltTally } from "../multilang/solo/solo-bolt.ts";
 import { escapeControls } from "../observe/terminal-text.ts";
+import { maskValue } from "../secrets/mask.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { InvalidTopologyError } from "../topology/problem.ts";
 import { DEFAULT_STREAM } from "../topology/spec.ts";
@@ -29,7 +30,7 @@ export async function soloCommand(
   run: (surroundings: Surroundings) => Promise<BoltTally | number>,
 ): Promise<number> {
   const format = flags.json ? eventJson : eventText;
-  const report = (event: SoloEvent) => void process.stdout.write(`${escapeControls(format(event))}\n`);
+  const report = (event: SoloEvent) => void process.stdout.write(`${escapeControls(format(masked(event)))}\n`);
   const log = output.openLog(flags.logLevel);
   try {
     const tally = await run(() => ({
@@ -56,6 +57,11 @@ export async function soloCommand(
     else throw error;
     return EXIT.unclean;
   }
+}
+
+function masked(event: SoloEvent): SoloEvent {
+  const values = maskValue(event.values);
+  return event.event === "emit" ? { ...event, values, id: event.id && maskValue(event.id) } : { ...event, values };
 }
 
 function eventText(event: SoloEvent): string {

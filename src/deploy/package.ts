@@ -14,6 +14,7 @@ import type { ConfigSpec, TopologySpec } from "../topology/spec.ts";
 import type { Loaded } from "../worker/load.ts";
 import { nativeCodeOf } from "./native-code.ts";
 import { packLibraries } from "./packed-libraries.ts";
+import { refuseSecretFiles } from "./secret-files.ts";
 
 export interface PackageOptions {
   /** What the topology was loaded with. */
@@ -35,6 +36,7 @@ export async function packageTopology(loaded: Loaded, jar: string, options: Pack
   const { blueprint } = loaded;
   const resources = resolve(options.resources ?? loaded.defaultResources);
   const { files, leftOut } = await collectResources(resources, resolve(jar));
+  refuseSecretFiles(blueprint, files);
   const components = relocate(blueprint, resources, files);
   const { builtins, bundle } = await nativeCodeOf(loaded, resources);
   const scratch = mkdtempSync(join(tmpdir(), "shamal-libraries-"));

@@ -3,6 +3,7 @@ import { appendFileSync } from "node:fs";
 import { describeError, plural } from "../engine/errors.ts";
 import type { HostContext } from "../engine/hosting.ts";
 import type { EngineTuple } from "../engine/tuple.ts";
+import { mask, maskValue } from "../secrets/mask.ts";
 import { encodeJson } from "../values/json-encode.ts";
 import type { ShellBoltOutput } from "./bolt-feed.ts";
 import type { Suspects } from "./suspects.ts";
@@ -19,7 +20,7 @@ export function setAsideIfPoison(
 ): string | undefined {
   const soloCrashes = suspects.find(tuple)?.soloCrashes ?? 0;
   if (soloCrashes < context.settings["shamal.poison.max.crashes"]) return undefined;
-  return `this tuple alone has ended a child ${plural(soloCrashes, "time")}. ${setAside(tuple, error, context, out)}`;
+  return `this tuple alone has ended a child ${plural(soloCrashes, "time")}. ${setAside(tuple, mask(error), context, out)}`;
 }
 
 function setAside(tuple: EngineTuple, error: string, context: HostContext, out: ShellBoltOutput): string {
@@ -52,7 +53,7 @@ function sendDeadLetter(tuple: EngineTuple, error: string, context: HostContext,
       source: tuple.component,
       stream: tuple.stream,
       fields: tuple.fields,
-      values: tuple.values,
+      values: maskValue(tuple.values),
       error,
     };
     const line = encodeJson(record, (bytes) => `{"base64":"${Buffer.from(bytes).toString("base64")}"}`);

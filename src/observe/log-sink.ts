@@ -1,5 +1,6 @@
 import process from "node:process";
 import { LOG_LEVELS, type LogSink } from "../engine/log.ts";
+import { maskedLog } from "../secrets/mask.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { jsonLine, type LogFormat, textLines } from "./log-format.ts";
 
@@ -15,8 +16,9 @@ export interface LogSinkOptions {
 export function createLogSink({ format = "text", level = "info", write = toStderr }: LogSinkOptions = {}): LogSink {
   const shown = new Set(LOG_LEVELS.slice(LOG_LEVELS.indexOf(level)));
   const render = format === "json" ? jsonLine : textLines;
+  const show = maskedLog((record) => write(render(record, new Date())));
   return (record) => {
-    if (shown.has(record.level)) write(render(record, new Date()));
+    if (shown.has(record.level)) show(record);
   };
 }
 

@@ -4,6 +4,7 @@ import { checkConfig, warnOfConfig } from "./checks/config.ts";
 import { checkDeadLetters } from "./checks/dead-letters.ts";
 import type { Findings } from "./checks/finding.ts";
 import { checkInputs } from "./checks/inputs.ts";
+import { checkSecrets, warnOfEmbeddedSecrets } from "./checks/secrets.ts";
 import { checkTaskCount, checkWhole, warnOfIdleBolts } from "./checks/whole.ts";
 import { inReadingOrder, type Problem } from "./problem.ts";
 
@@ -11,13 +12,22 @@ type Check = (blueprint: Blueprint) => Findings;
 
 /** Everything that keeps a topology from running, with what its front end found. */
 export function validate(blueprint: Blueprint): Problem[] {
-  const checks = [checkWhole, checkComponents, checkInputs, checkConfig, checkDeadLetters, checkTaskCount];
+  const checks = [
+    checkWhole,
+    checkComponents,
+    checkInputs,
+    checkConfig,
+    checkSecrets,
+    checkDeadLetters,
+    checkTaskCount,
+  ];
   return inReadingOrder([...blueprint.problems, ...runChecks(checks, blueprint)]);
 }
 
 /** What is legal, but probably not meant. */
 export function warningsOf(blueprint: Blueprint): Problem[] {
-  return inReadingOrder([...(blueprint.warnings ?? []), ...runChecks([warnOfConfig, warnOfIdleBolts], blueprint)]);
+  const checks = [warnOfConfig, warnOfEmbeddedSecrets, warnOfIdleBolts];
+  return inReadingOrder([...(blueprint.warnings ?? []), ...runChecks(checks, blueprint)]);
 }
 
 function runChecks(checks: readonly Check[], blueprint: Blueprint): Problem[] {

@@ -44,6 +44,8 @@ test.each([
   "config: { topology.debug: 1 }",
   "config: { topology.message.timeout.secs: 0 }",
   "config: { shamal.strikt: true }",
+  "config: { db: { password: 'secret:DB' } }",
+  "bolts: [{ id: a, command: x, env: { KEY: 'secret:file:key' } }]",
 ])("it rejects %s", (text) => {
   expect(validate(parse(text))).toBe(false);
 });

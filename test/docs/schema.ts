@@ -1,5 +1,7 @@
 // What schema/topology.json is made from.
+
 import { BUILTINS } from "../../src/storm/builtins.ts";
+import { SECRET_REFERENCE } from "../../src/topology/secret-reference.ts";
 import { SETTINGS } from "../../src/topology/settings.ts";
 import { KEYED_GROUPINGS, KEYLESS_GROUPINGS, LINE_FORMATS } from "../../src/topology/spec.ts";
 
@@ -40,7 +42,7 @@ const component = (role) => ({
       direct: ref("names", "The streams whose emits name their receiving task."),
       env: {
         type: ["object", "null"],
-        additionalProperties: text(),
+        additionalProperties: { allOf: [text(), ref("secrets")] },
         description: "Added to the command's environment.",
       },
       cwd: text("The command's working directory, relative to the resources folder."),
@@ -109,10 +111,22 @@ export const SCHEMA = {
     text: { type: ["string", "number", "boolean"] },
     names: list(text()),
     placeholder: { type: "string", pattern: "\\$\\{.+\\}" },
+    secrets: {
+      description: "secret:env:NAME and secret:file:/PATH stand for a value that is read on the worker.",
+      anyOf: [
+        { type: ["number", "boolean", "null"] },
+        { type: "string", pattern: SECRET_REFERENCE.source },
+        { type: "string", not: { pattern: "^secrets?:" } },
+        ref("placeholder"),
+        { type: "array", items: ref("secrets") },
+        { type: "object", additionalProperties: ref("secrets") },
+      ],
+    },
     command: { type: ["string", "array"], items: text() },
     config: {
       type: ["object", "null"],
       properties: Object.fromEntries(settings),
+      additionalProperties: ref("secrets"),
       propertyNames: {
         anyOf: [
           { not: { pattern: "^shamal\\." } },

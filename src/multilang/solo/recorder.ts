@@ -5,12 +5,13 @@ import { delegate } from "../../engine/delegate.ts";
 import { describeError, ExplainedError } from "../../engine/errors.ts";
 import type { HostContext, HostedBolt, HostedSpout } from "../../engine/hosting.ts";
 import type { EngineTuple } from "../../engine/tuple.ts";
+import { maskValue } from "../../secrets/mask.ts";
 import { quoteWord } from "../diagnosis.ts";
 import { wireId } from "../shell-spout.ts";
 import { entryLine, type Header, headerLine, tupleLine } from "./recording.ts";
 
 const KEPT_PER_TASK = 5;
-/** The config in a header may hold secrets, and the tuples are the user's data. */
+/** The config in a header may hold passwords written in the clear, and the tuples are the user's data. */
 const PRIVATE = { mode: 0o600 };
 
 /** Gives each child process of one run a recording, and keeps only each task's latest few. */
@@ -45,7 +46,7 @@ export class Recorder {
     const hear =
       (verdict: "ack" | "fail"): NonNullable<HostedSpout["ack"]> =>
       (id, out) => {
-        tape.add(() => entryLine({ after, verdict, id: wireId(id) }));
+        tape.add(() => entryLine({ after, verdict, id: maskValue(wireId(id)) }));
         return spout[verdict]?.(id, out);
       };
     return delegate<HostedSpout>(spout, {

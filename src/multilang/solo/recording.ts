@@ -1,6 +1,8 @@
 // A recording is JSON lines: a header, then one entry for each input of one child process, oldest first.
+
 import { Buffer } from "node:buffer";
 import type { EngineTuple } from "../../engine/tuple.ts";
+import { maskValue } from "../../secrets/mask.ts";
 import type { ShellSpec } from "../../topology/spec.ts";
 import { encodeJson } from "../../values/json-encode.ts";
 import { parseJson } from "../../values/json-parse.ts";
@@ -39,7 +41,7 @@ export function headerLine(header: Header): string {
 }
 
 export function tupleLine({ component, stream, task, values }: EngineTuple): string {
-  return entryLine({ comp: component, stream, task, tuple: values });
+  return entryLine({ comp: component, stream, task, tuple: maskValue(values) });
 }
 
 /** An entry that holds bytes, which JSON cannot, is kept as msgpack in base64. */

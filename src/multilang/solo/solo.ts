@@ -3,6 +3,7 @@ import type { HostContext } from "../../engine/hosting.ts";
 import type { LogSink } from "../../engine/log.ts";
 import { Outlet, Outlets } from "../../engine/outlet.ts";
 import { TaskLog } from "../../engine/task-log.ts";
+import { Resolver } from "../../secrets/resolve.ts";
 import { settingsOf } from "../../topology/settings.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
 import { admit } from "../../values/admit.ts";
@@ -50,7 +51,8 @@ export class Solo {
   readonly #place: ReturnType<typeof placeIn>;
   readonly #outlets: Outlets | undefined;
 
-  constructor({ child, overrides, clock, log: sink, signal }: SoloOptions) {
+  constructor({ child: written, overrides, clock, log: sink, signal }: SoloOptions) {
+    const child = withSecrets(written);
     const settings = settingsOf({ ...(child.conf as ConfigSpec), ...overrides });
     this.#place = placeIn(child.context);
     const { componentId, taskId, taskIndex, taskCount, tasksOf, outputs } = this.#place;
@@ -66,7 +68,7 @@ export class Solo {
     const shared = { settings, clock, log, abort };
     const task = { componentId, taskId, taskIndex, taskCount, tasksOf, config: {}, resources: child.cwd };
     this.context = { ...shared, ...task, now: () => clock.now(), signal: this.#crashed.signal, crash: abort };
-    const launch = withDebugger(launchOf({ command: child.command, env: child.env ?? {} }, child.cwd, settings));
+    const launch = withDebugger(launchOf({ command: child.command, env: child.env }, child.cwd, settings));
     const introduction = { conf: child.conf, context: child.context };
     this.conversation = { ...shared, launch, introduction, nursery: new Nursery() };
     if (signal.aborted) this.#stop.abort();
@@ -123,4 +125,12 @@ export class Solo {
   async until(condition: () => boolean): Promise<void> {
     while (!this.stopped && !condition()) await sleep(this.context.clock, POLL_MS);
   }
+}
+
+function withSecrets(child: Header): Header {
+  const secrets = new Resolver();
+  const conf = secrets.section("config", child.conf as ConfigSpec);
+  const env = secrets.section("env", child.env ?? {});
+  if (secrets.error) throw secrets.error;
+  return { ...child, conf, env };
 }

@@ -2,6 +2,7 @@ import type { Blueprint, SpecPath } from "../../topology/blueprint.ts";
 import type { Findings } from "../../topology/checks/finding.ts";
 import { describe, nameOf } from "../../topology/describe.ts";
 import type { Problem } from "../../topology/problem.ts";
+import { parseReference, textsIn } from "../../topology/secret-reference.ts";
 import type { ComponentSpec, ConfigSpec, TopologySpec } from "../../topology/spec.ts";
 import { toPlain } from "../../values/admit.ts";
 
@@ -15,6 +16,7 @@ const WHOLE_SECONDS = [
 export function obstaclesToStorm({ spec, locate }: Blueprint): Problem[] {
   const findings = [
     ...checkName(spec),
+    ...checkSecrets(spec),
     ...checkConfig(spec.config, [], ""),
     ...spec.components.flatMap((component, index) => [
       ...checkConfig(component.config, ["components", index], ` of ${nameOf(component)}`),
@@ -27,6 +29,13 @@ export function obstaclesToStorm({ spec, locate }: Blueprint): Problem[] {
 function* checkName({ name }: TopologySpec): Findings {
   if (!/[/.:\\]/.test(name)) return;
   yield { path: ["name"], message: `Storm refuses the name ${describe(name)}. Rename it without / . : and \\.` };
+}
+
+function* checkSecrets(spec: TopologySpec): Findings {
+  for (const { text, name, path } of textsIn(spec, parseReference)) {
+    const fix = "Have the component read that variable or file itself.";
+    yield { path, message: `${name} is ${text}, and Storm neither resolves nor masks a secret. ${fix}` };
+  }
 }
 
 function* checkConfig(config: ConfigSpec, at: SpecPath, owner: string): Findings {
