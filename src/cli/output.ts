@@ -53,9 +53,19 @@ export class Output {
 
 function captureStderr(log: LogSink): void {
   console.error = (...parts) => log({ level: "error", message: formatArguments(...parts), source: "stderr" });
-  process.stderr.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
+  capture("stderr", "warn", log);
+}
+
+/** Makes log records of what the user's code prints to stdout. */
+export function captureStdout(log: LogSink): void {
+  console.log = (...parts) => log({ level: "info", message: formatArguments(...parts), source: "stdout" });
+  capture("stdout", "info", log);
+}
+
+function capture(source: "stdout" | "stderr", level: LogLevel, log: LogSink): void {
+  process[source].write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
     const message = Buffer.from(chunk).toString().trimEnd();
-    if (message !== "") log({ level: "warn", message, source: "stderr" });
+    if (message !== "") log({ level, message, source });
     const callback = rest.at(-1);
     if (typeof callback === "function") process.nextTick(callback);
     return true;

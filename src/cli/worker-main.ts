@@ -6,7 +6,7 @@ import { readOrders } from "../worker/orders.ts";
 import { SeatedWorker } from "../worker/seated-worker.ts";
 import { EXIT } from "./exit-status.ts";
 import { boundHeapGrowth } from "./heap.ts";
-import { Output } from "./output.ts";
+import { captureStdout, Output } from "./output.ts";
 import { uncaughtErrors } from "./signals.ts";
 
 async function main(folder: string): Promise<number> {
@@ -18,6 +18,8 @@ async function main(folder: string): Promise<number> {
     return EXIT.usage;
   }
   const worker = new SeatedWorker(folder, orders, output.openLog("trace"));
+  // On a cluster, stdout is the worker's log too.
+  if (!orders.local) captureStdout(worker.log);
   const stop = new AbortController();
   process.on("SIGTERM", () => stop.abort());
   // The end of stdin means that `shamal run` has gone, however it went.

@@ -48,6 +48,7 @@ type ShellComponent = ComponentSpec & { readonly shell: ShellSpec };
 export class ShellHost {
   readonly code = new Map<string, HostedCode>();
   readonly #spec: TopologySpec;
+  readonly #written: TopologySpec;
   readonly #clock: Clock;
   readonly #options: ShellHostOptions;
   readonly #components: readonly ShellComponent[];
@@ -58,8 +59,10 @@ export class ShellHost {
   readonly #lifetime = new AbortController();
   readonly #runId: string;
 
-  constructor(spec: TopologySpec, clock: Clock, options: ShellHostOptions) {
+  /** `written` is the spec before its secrets were resolved, which is what a recording keeps. */
+  constructor(spec: TopologySpec, clock: Clock, options: ShellHostOptions, written = spec) {
     this.#spec = spec;
+    this.#written = written;
     this.#clock = clock;
     this.#options = options;
     this.#runId = options.topologyId ?? topologyIdOf(spec);
@@ -114,12 +117,13 @@ export class ShellHost {
     const conversation = ({ settings, taskId, clock, log, abort }: HostContext): ConversationOptions => {
       return { launch, introduction: introduce(taskId), nursery: this.#nursery, settings, clock, log, abort };
     };
+    const written = this.#written.components.find(({ id }) => id === component.id) as ShellComponent;
     const header = ({ taskId }: HostContext) => ({
       role,
       command: shell.command,
       cwd: launch.cwd,
-      env: shell.env,
-      ...introduce(taskId),
+      env: written.shell.env,
+      ...introducer(this.#written, written, this.#runId)(taskId),
     });
     const recorder = this.#recorder;
     const reloader = this.#options.watch ? new Reloader() : undefined;

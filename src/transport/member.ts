@@ -1,8 +1,10 @@
 // A worker's side of its port, and a conductor's way to it.
+
 import { type Clock, within } from "../engine/clock.ts";
 import { type Directive, type Survey, UNKNOWN } from "../engine/directive.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { RunSummary } from "../engine/summary.ts";
+import { mask } from "../secrets/mask.ts";
 import { configOf, settingsOf } from "../topology/settings.ts";
 import type { TopologySpec } from "../topology/spec.ts";
 import type { Accept, Address, Channel, Dial, Listener } from "./channel.ts";
@@ -23,7 +25,10 @@ export function reception(run: string, mesh: Mesh, engine: Engine): Accept {
     let peer: Listener | undefined;
     const answer = (survey: Survey) => {
       const { components, losses, error } = engine.summary();
-      channel.send(["report", JSON.stringify({ survey, components, losses, error: error?.message } satisfies Report)]);
+      channel.send([
+        "report",
+        JSON.stringify({ survey, components, losses, error: error && mask(error.message) } satisfies Report),
+      ]);
     };
     return {
       hear(message) {

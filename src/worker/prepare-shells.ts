@@ -1,4 +1,9 @@
+import { TaskError } from "../engine/errors.ts";
+import { installationsFor } from "../multilang/libraries.ts";
 import { ShellHost, type ShellHostOptions } from "../multilang/shell-host.ts";
+import { maskError, maskedLog } from "../secrets/mask.ts";
+import { Resolver } from "../secrets/resolve.ts";
+import { settingsOf } from "../topology/settings.ts";
 import type { TopologySpec } from "../topology/spec.ts";
 import { systemClock } from "./system-clock.ts";
 
@@ -8,6 +13,18 @@ export async function prepareShells(
   options: Pick<ShellHostOptions, "resources" | "log">,
   signal: AbortSignal,
 ): Promise<void> {
-  const host = new ShellHost(spec, systemClock, options);
-  await host.prepare(signal).finally(() => host.close());
+  const [secrets, settings] = [new Resolver(), settingsOf(spec.config)];
+  const resolved = secrets.spec(
+    spec,
+    ({ shell }) => shell !== undefined && (!!shell.build || installationsFor(shell.command, settings).length > 0),
+  );
+  const host = new ShellHost(resolved, systemClock, { ...options, log: maskedLog(options.log) });
+  try {
+    await host.prepare(signal);
+  } catch (error) {
+    // A component may run on other machines only, so its missing secret counts here only as the likely cause.
+    throw maskError(secrets.error ? new TaskError(`${secrets.error.message}\n${(error as Error).message}`) : error);
+  } finally {
+    await host.close();
+  }
 }

@@ -4,6 +4,7 @@ import { every } from "../engine/clock.ts";
 import type { Engine } from "../engine/engine.ts";
 import { LOG_LEVELS, type LogRecord, type LogSink } from "../engine/log.ts";
 import { Random } from "../engine/random.ts";
+import { mask } from "../secrets/mask.ts";
 import { reception } from "../transport/member.ts";
 import { Mesh } from "../transport/mesh.ts";
 import type { Seat } from "../transport/roster.ts";
@@ -45,7 +46,7 @@ export class SeatedWorker {
     const own = component !== undefined && Object.hasOwn(logLevels, component) ? logLevels[component] : undefined;
     if (LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(own ?? logLevels.ROOT ?? "info")) this.#sink(record);
     if (level !== "error") return;
-    this.#faults.push({ component, task, message: shorten(message, MAX_FAULT_LENGTH), timeMs: Date.now() });
+    this.#faults.push({ component, task, message: shorten(mask(message), MAX_FAULT_LENGTH), timeMs: Date.now() });
     this.#faults.splice(0, this.#faults.length - MAX_FAULTS);
   };
 

@@ -5,7 +5,10 @@ import type { HostedCode } from "../engine/hosting.ts";
 import { Random } from "../engine/random.ts";
 import type { RunSummary } from "../engine/summary.ts";
 import { ShellHost, type ShellHostOptions } from "../multilang/shell-host.ts";
+import { maskError, maskedLog } from "../secrets/mask.ts";
+import { Resolver } from "../secrets/resolve.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
+import { layOutTasks } from "../topology/task-layout.ts";
 import { systemClock } from "./system-clock.ts";
 
 export interface WorkerOptions
@@ -20,10 +23,12 @@ export class Worker {
   readonly engine: Engine;
   readonly #shells: ShellHost;
 
-  constructor({ spec, natives, groupings }: Blueprint, options: WorkerOptions) {
-    const { resources, log, observe, peers, timeline = systemClock, intercept = (_id, code) => code } = options;
+  constructor({ spec: written, natives, groupings }: Blueprint, options: WorkerOptions) {
+    const { resources, observe, peers, timeline = systemClock, intercept = (_id, code) => code } = options;
     const { random = new Random(crypto.getRandomValues(new Int32Array(3))) } = options;
-    this.#shells = new ShellHost(spec, systemClock, options);
+    const [secrets, layout, log] = [new Resolver(), layOutTasks(written), maskedLog(options.log)];
+    const spec = secrets.spec(written, ({ id }) => (layout.get(id) ?? []).some((task) => peers?.isLocal(task) ?? true));
+    this.#shells = new ShellHost(spec, systemClock, { ...options, log }, written);
     const code = new Map([...natives, ...this.#shells.code].map(([id, each]) => [id, intercept(id, each)]));
     this.engine = new Engine({
       spec,
@@ -37,6 +42,7 @@ export class Worker {
       observe,
       peers,
     });
+    if (secrets.error) this.engine.abort(secrets.error);
   }
 
   run(limits?: RunLimits): Promise<RunSummary> {
@@ -49,6 +55,7 @@ export class Worker {
       await this.#shells.prepare(this.engine.stopping).catch((error) => this.engine.abort(error));
       return await work();
     } finally {
+      maskError(this.engine.error);
       await this.#shells.close();
     }
   }
