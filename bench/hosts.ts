@@ -1,7 +1,9 @@
-// Starts one topology on either host, under the same conditions.
+// Starts one topology on any host, under the same conditions.
+
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { StormCluster } from "../scripts/storm-cluster/storm-cluster.ts";
 import { cliPath, projectDir, stormHome } from "../scripts/tools.ts";
 import { HostProcess } from "./host-process.ts";
 
@@ -19,7 +21,9 @@ export interface Launch {
   readonly scratch: string;
 }
 
-export const HOSTS = { Shamal: startShamal, Storm: startStorm };
+export type Host = Pick<HostProcess, "startedEpochSecs" | "until" | "peakMegabytes" | "kill">;
+
+export const HOSTS = { Shamal: startShamal, Storm: startStorm, "Storm cluster": startStormCluster };
 export type HostName = keyof typeof HOSTS;
 
 function startShamal(launch: Launch): HostProcess {
@@ -43,11 +47,38 @@ function startStorm(launch: Launch): HostProcess {
     STORM_LOCAL_TTL: String(STORM_LIFETIME_SECS),
     JAVA_TOOL_OPTIONS: `-Djava.io.tmpdir=${launch.scratch}`,
   };
-  const jar = join(launch.scratch, "topology.jar");
-  execFileSync(stormctl, ["pack", jar, launch.resources], { env, stdio: "pipe" });
-  const main = launch.topology.endsWith(".yaml") ? ["org.apache.storm.flux.Flux", launch.topology] : [launch.topology];
-  const args = [...LOOPBACK_ONLY, stormctl, "local", jar, ...main];
+  const args = [...LOOPBACK_ONLY, stormctl, "local", ...jarAndMain(launch)];
   return new HostProcess("Storm", "unshare", args, env, join(launch.scratch, "host.log"));
+}
+
+/** Storm's daemons with their own heaps and intervals, and a JVM for each worker. */
+export async function startStormCluster(launch: Launch): Promise<Host & { readonly cluster: StormCluster }> {
+  const startedEpochSecs = Date.now() / 1000;
+  const cluster = new StormCluster();
+  try {
+    await cluster.start({ env: environment(launch) });
+    const submitted = await cluster.stormctl(["jar", ...jarAndMain(launch)], {
+      STORM_OPTIONS: settings(launch).join(","),
+    });
+    if (submitted.status !== 0) throw new Error(`Storm refused the topology:\n${submitted.stdout}${submitted.stderr}`);
+  } catch (error) {
+    await cluster.stop();
+    throw error;
+  }
+  return {
+    cluster,
+    startedEpochSecs,
+    until: async (...awaited) => void (await cluster.until(...awaited)),
+    peakMegabytes: () => NaN,
+    kill: () => cluster.stop(),
+  };
+}
+
+/** Packs a jar, and returns the arguments that run the topology from it. */
+function jarAndMain({ topology, resources, scratch }: Launch): string[] {
+  const jar = join(scratch, "topology.jar");
+  execFileSync(stormctl, ["pack", jar, resources], { env: { ...process.env, STORM_HOME: stormHome }, stdio: "pipe" });
+  return [jar, ...(topology.endsWith(".yaml") ? ["org.apache.storm.flux.Flux"] : []), topology];
 }
 
 function settings({ config }: Launch): string[] {

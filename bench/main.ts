@@ -4,19 +4,30 @@ import { join } from "node:path";
 import { projectDir } from "../scripts/tools.ts";
 import { type Figures, measure } from "./measure.ts";
 import { type BenchOptions, parseOptions } from "./options.ts";
+import { measureRecovery } from "./recovery/recovery.ts";
 import { describeFigures, report } from "./report.ts";
 import { describeSetting } from "./setting.ts";
 import type { Trial } from "./trials.ts";
 
 async function bench(options: BenchOptions): Promise<void> {
-  const { rows, rounds, warmupSecs, measureSecs, withStorm } = options;
+  const { rows, withRecovery, withStorm } = options;
   const trials = [...new Set(rows.flatMap((row) => [row.subject, row.baseline]))].filter(
-    (trial) => withStorm || trial.host !== "Storm",
+    (trial) => withStorm || trial.host === "Shamal",
   );
-  const needsStorm = trials.some((trial) => trial.host === "Storm" || trial.client);
-  const tools = ["python", ...(needsStorm ? ["storm"] : []), ...trials.flatMap((trial) => trial.tools ?? [])];
+  const needsStorm = (withRecovery && withStorm) || trials.some((trial) => trial.host !== "Shamal" || trial.client);
+  const tools = [
+    ...["python", ...(needsStorm ? ["storm"] : []), ...(withRecovery ? ["zookeeper"] : [])],
+    ...trials.flatMap((trial) => trial.tools ?? []),
+  ];
   execFileSync(join(projectDir, "scripts/install-tools.sh"), tools, { stdio: ["ignore", 2, 2] });
 
+  if (rows.length > 0) console.log(`\n${await measureRows(trials, options)}`);
+  if (withRecovery) console.log(`\n${await measureRecovery(withStorm)}`);
+  console.log(describeSetting(tools));
+}
+
+async function measureRows(trials: readonly Trial[], options: BenchOptions): Promise<string> {
+  const { rows, rounds, warmupSecs, measureSecs } = options;
   const samples = new Map<Trial, Figures[]>(trials.map((trial) => [trial, []]));
   for (let round = 1; round <= rounds; round++) {
     for (const [trial, figures] of samples) {
@@ -25,10 +36,8 @@ async function bench(options: BenchOptions): Promise<void> {
       console.error(`Round ${round}/${rounds}: ${trial.host}, ${trial.name}: ${describeFigures(measured)}`);
     }
   }
-
-  console.log(`\n${report(rows, samples)}\n`);
-  console.log(`Median (and range) of ${rounds}; ${warmupSecs} s of warm-up, then ${measureSecs} s measured`);
-  console.log(describeSetting(tools));
+  const method = `Median (and range) of ${rounds}; ${warmupSecs} s of warm-up, then ${measureSecs} s measured`;
+  return `${report(rows, samples)}\n\n${method}`;
 }
 
 try {

@@ -49,7 +49,7 @@ async function measureIn(scratch: string, trial: Trial, { warmupSecs, measureSec
   const window = timed && { "workload.warmup.secs": warmupSecs, "workload.measure.secs": measureSecs };
   const config = { ...trial.config, ...window, "workload.out": out };
 
-  const host = HOSTS[trial.host]({ ...trial, config, resources, scratch });
+  const host = await HOSTS[trial.host]({ ...trial, config, resources, scratch });
   try {
     await host.until("a result", () => existsSync(resultFile), warmupSecs + measureSecs + ALLOWANCE_SECS);
     const result: Result = JSON.parse(readFileSync(resultFile, "utf8"));
@@ -58,7 +58,8 @@ async function measureIn(scratch: string, trial: Trial, { warmupSecs, measureSec
       linesPerSec: result.lines_per_sec,
       p99Ms: result.p99_ms ?? NaN,
       firstAckSecs: (result.first_ack_epoch ?? NaN) - host.startedEpochSecs,
-      peakMegabytes: host.peakMegabytes(),
+      // With several workers, the process that was started runs no task.
+      peakMegabytes: "topology.workers" in trial.config ? NaN : host.peakMegabytes(),
     };
   } finally {
     await host.kill();

@@ -4,10 +4,12 @@ import { ROWS, type Row, type RowName } from "./rows.ts";
 
 export interface BenchOptions extends Timing {
   readonly rows: readonly Row[];
+  readonly withRecovery: boolean;
   readonly rounds: number;
   readonly withStorm: boolean;
 }
 
+const RECOVERY = "recovery";
 const FULL = { rounds: 3, warmup: 20, measure: 15 };
 const QUICK = { rounds: 1, warmup: 1, measure: 3 };
 
@@ -15,7 +17,12 @@ export function parseOptions(argv: readonly string[]): BenchOptions {
   const defaults = (key: keyof typeof FULL) => `(default: ${FULL[key]}; quick: ${QUICK[key]})`;
   const command = new Command("npm run bench --")
     .description("Runs the word count on Shamal and on tuned Apache Storm in turn, and compares the medians.")
-    .addArgument(new Argument("[rows...]", "the rows to measure, by default all").choices(Object.keys(ROWS)))
+    .addArgument(
+      new Argument("[rows...]", `what to measure, by default all but ${RECOVERY}`).choices([
+        ...Object.keys(ROWS),
+        RECOVERY,
+      ]),
+    )
     .option("--quick", "leave Storm out, and run briefly")
     .option("--rounds <count>", `runs of each workload on each host ${defaults("rounds")}`, wholeFrom(1))
     .option("--warmup <secs>", `time before measuring ${defaults("warmup")}`, wholeFrom(0))
@@ -23,8 +30,16 @@ export function parseOptions(argv: readonly string[]): BenchOptions {
     .parse(argv);
   const { quick, ...given } = command.opts<Partial<typeof FULL> & { quick?: true }>();
   const { rounds, warmup, measure } = { ...(quick ? QUICK : FULL), ...given };
-  const rows = command.args.length > 0 ? command.args.map((name) => ROWS[name as RowName]) : Object.values(ROWS);
-  return { rows, rounds, warmupSecs: warmup, measureSecs: measure, withStorm: !quick };
+  const names = command.args.length > 0 ? command.args : Object.keys(ROWS);
+  const rows = names.filter((name) => name !== RECOVERY).map((name) => ROWS[name as RowName]);
+  return {
+    rows,
+    withRecovery: names.includes(RECOVERY),
+    rounds,
+    warmupSecs: warmup,
+    measureSecs: measure,
+    withStorm: !quick,
+  };
 }
 
 function wholeFrom(min: number): (text: string) => number {

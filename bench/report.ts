@@ -10,8 +10,15 @@ const digits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
 /** A Markdown table of medians, each with its range, and of their ratios. */
 export function report(rows: readonly Row[], samples: Samples): string {
-  const lines = [HEADER, ...rows.map((row) => cells(row, samples))];
-  const widths = HEADER.map((_, column) => Math.max(3, ...lines.map((line) => line[column]?.length ?? 0)));
+  return markdownTable(
+    HEADER,
+    rows.map((row) => cells(row, samples)),
+  );
+}
+
+export function markdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  const lines = [header, ...rows];
+  const widths = header.map((_, column) => Math.max(3, ...lines.map((line) => line[column]?.length ?? 0)));
   lines.splice(
     1,
     0,

@@ -40,6 +40,13 @@ export const ROWS = {
     baseline: TRIALS.stormNative,
     target: { timesBetter: 2.5 },
   },
+  workers: {
+    title: "TypeScript against Java components over two workers, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalWorkers,
+    baseline: TRIALS.stormWorkers,
+    target: { timesBetter: 2 },
+  },
   pystorm: {
     title: "pystorm on both, lines/s",
     figure: "linesPerSec",

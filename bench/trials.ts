@@ -20,6 +20,7 @@ const ruby = { ...withStorm, topology: join(workloadsDir, "with-ruby.yaml"), too
 const javascript = { ...withStorm, topology: join(workloadsDir, "with-javascript.yaml") };
 const withAdapters = { "shamal.use.adapters": "true" };
 const paced = { "workload.rate": 200 };
+const twoWorkers = { ...native, name: "native, two workers", config: { "topology.workers": 2 } };
 
 function finite(lines: number): Trial {
   const topology = join(workloadsDir, "finite.ts");
@@ -39,6 +40,8 @@ export const TRIALS = {
   stormPystorm: { ...pystorm, host: "Storm" },
   shamalNative: { ...native, host: "Shamal", topology: join(workloadsDir, "native.ts") },
   stormNative: { ...native, host: "Storm", topology: "NativeWordCount" },
+  shamalWorkers: { ...twoWorkers, host: "Shamal", topology: join(workloadsDir, "native.ts") },
+  stormWorkers: { ...twoWorkers, host: "Storm cluster", topology: "NativeWordCount" },
   shamalPaced: { ...withStorm, name: "Python adapter, paced", host: "Shamal", config: paced },
   stormPaced: { ...stock, name: "stock storm.py, paced", host: "Storm", config: paced },
   shamalOneTimes: finite(200_000),

@@ -1,10 +1,9 @@
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { basicBolt, field, spout } from "shamal";
 
 const REPORT_ID = -1;
-const reported = new Map<string, number>();
 
 /** Emits for `workload.warmup.secs` and `workload.measure.secs`, or else `workload.lines` lines; then reports. */
 export const lines = spout({
@@ -12,6 +11,7 @@ export const lines = spout({
   streams: { report: ["folder"] },
   create({ config, resources }) {
     const sentences = readFileSync(join(resources, "sentences.txt"), "utf8").trimEnd().split("\n");
+    const folder = String(config["workload.out"]);
     const maxLines = Number(config["workload.lines"] ?? Infinity);
     const measureFrom = performance.now() + 1000 * Number(config["workload.warmup.secs"] ?? 0);
     const measureTo = measureFrom + 1000 * Number(config["workload.measure.secs"] ?? Infinity);
@@ -24,13 +24,15 @@ export const lines = spout({
     function writeResult(): void {
       const measuredSecs = (Math.min(measureTo, performance.now()) - measureFrom) / 1000;
       const result = {
-        counts_ok: failed === 0 && acked > 0 && isDeepStrictEqual(reported, expectedCounts(sentences, emitted)),
+        counts_ok:
+          failed === 0 &&
+          acked > 0 &&
+          isDeepStrictEqual(reportedCounts(folder).sort(), [...expectedCounts(sentences, emitted)].sort()),
         lines_per_sec: Math.round(measured / measuredSecs),
         emitted,
         acked,
         failed,
       };
-      const folder = String(config["workload.out"]);
       writeFileSync(join(folder, "result.tmp"), JSON.stringify(result));
       renameSync(join(folder, "result.tmp"), join(folder, "result.json"));
     }
@@ -41,7 +43,7 @@ export const lines = spout({
           out.emit({ sentence: sentences[emitted % sentences.length] as string }, { id: emitted++ });
         } else if (!reportSent && acked + failed === emitted) {
           reportSent = true;
-          out.emit({ folder: "" }, { stream: "report", id: REPORT_ID });
+          out.emit({ folder }, { stream: "report", id: REPORT_ID });
         }
       },
       ack(id) {
@@ -73,12 +75,12 @@ export const countInputs = [
 ] as const;
 
 export const count = basicBolt<unknown>({
-  create() {
+  create({ taskId }) {
     const counts = new Map<string, number>();
     return {
       execute(tuple) {
         if (tuple.stream === "report") {
-          for (const [word, times] of counts) reported.set(word, times);
+          writeFileSync(join(tuple.values[0] as string, `counts-${taskId}.json`), JSON.stringify([...counts]));
         } else {
           const word = tuple.values[0] as string;
           counts.set(word, (counts.get(word) ?? 0) + 1);
@@ -87,6 +89,11 @@ export const count = basicBolt<unknown>({
     };
   },
 });
+
+/** Counts travel in files, since their tasks may be in another worker. A word that reached two tasks is listed twice. */
+function reportedCounts(folder: string): [string, number][] {
+  return readdirSync(folder).flatMap((name) => JSON.parse(readFileSync(join(folder, name), "utf8")));
+}
 
 function expectedCounts(sentences: readonly string[], emitted: number): Map<string, number> {
   const expected = new Map<string, number>();

@@ -24,6 +24,10 @@ test.each([
   expect(figures.peakMegabytes).toBeGreaterThan(0);
 });
 
+test("the counts are right over two workers", async () => {
+  expect((await measure(TRIALS.shamalWorkers, briefly)).linesPerSec).toBeGreaterThan(0);
+});
+
 test("a run whose counts check fails is refused", async () => {
   const nothingAcked = { ...finite, config: { "workload.lines": 0 } };
   await expect(measure(nothingAcked, briefly)).rejects.toThrow("wrong counts");
