@@ -5,6 +5,7 @@ import type { LogSink } from "../engine/log.ts";
 import { jsonLine, type LogFormat } from "../observe/log-format.ts";
 import { createLogSink } from "../observe/log-sink.ts";
 import { printableLines } from "../observe/terminal-text.ts";
+import { mask } from "../secrets/mask.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { formatLocation, formatProblem, type Problem } from "../topology/problem.ts";
 import { Terminal } from "./terminal.ts";
@@ -29,8 +30,8 @@ export class Output {
   say(level: LogLevel, text: string, details?: object, message = text): void {
     this.terminal.write(
       this.#format === "json"
-        ? jsonLine({ level, message }, new Date(), details)
-        : `${printableLines(text).join("\n")}\n`,
+        ? jsonLine({ level, message: mask(message) }, new Date(), details)
+        : `${printableLines(mask(text)).join("\n")}\n`,
     );
   }
 
@@ -52,9 +53,19 @@ export class Output {
 
 function captureStderr(log: LogSink): void {
   console.error = (...parts) => log({ level: "error", message: formatArguments(...parts), source: "stderr" });
-  process.stderr.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
+  capture("stderr", "warn", log);
+}
+
+/** Makes log records of what the user's code prints to stdout. */
+export function captureStdout(log: LogSink): void {
+  console.log = (...parts) => log({ level: "info", message: formatArguments(...parts), source: "stdout" });
+  capture("stdout", "info", log);
+}
+
+function capture(source: "stdout" | "stderr", level: LogLevel, log: LogSink): void {
+  process[source].write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
     const message = Buffer.from(chunk).toString().trimEnd();
-    if (message !== "") log({ level: "warn", message, source: "stderr" });
+    if (message !== "") log({ level, message, source });
     const callback = rest.at(-1);
     if (typeof callback === "function") process.nextTick(callback);
     return true;
