@@ -1,5 +1,6 @@
 // The public API. The layers below it, each importing only those before it:
-// values, topology, engine, observe, thrift, multilang, storm, worker, local, deploy, conformance, testing, cli.
+// values, topology, engine, secrets, transport, placement, observe, thrift, multilang, storm, worker, local, cluster, deploy,
+// conformance, testing, cli.
 
 export { type SubmitOptions, type Submitted, submit } from "./deploy/submit.ts";
 export type { LogRecord } from "./engine/log.ts";

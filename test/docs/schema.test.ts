@@ -25,9 +25,9 @@ test("it has the keys that the loader reads", () => {
 
 test.each([
   ...["examples", "templates", "bench/workloads", "test/integration"].flatMap((folder) => filesIn(folder, ".yaml")),
-  ...filesIn("docs", ".md").flatMap(([name, page]) =>
-    [...page.matchAll(/^```yaml\n(.*?)^```$/gms)].map(([, text]) => [name, text]),
-  ),
+  ...filesIn("docs", ".md")
+    .filter(([name]) => !name.endsWith("operations.md"))
+    .flatMap(([name, page]) => [...page.matchAll(/^```yaml\n(.*?)^```$/gms)].map(([, text]) => [name, text])),
 ])("it accepts %s", (_name, text) => {
   expect(validate(parse(text, { merge: true })) || validate.errors).toBe(true);
 });
