@@ -50,6 +50,8 @@ export async function submitLoaded(file: string, loaded: Loaded, options: Submis
   return inScratchFolder("submit", async (scratch) => {
     const jar = join(scratch, "topology.jar");
     const packaged = await packageTopology(loaded, jar, { ...options, config });
+    const missed = packaged.leftOut.filter((name) => !name.endsWith("/") && !/\.(jar|pyc|shamalignore)$/.test(name));
+    if (missed.length > 0) options.onWarning?.(`these files are left out of the jar: ${missed.join(", ")}`);
     return send({ jar, spec: { ...packaged.spec, name }, ...obstacles }, options);
   });
 }

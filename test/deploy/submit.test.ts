@@ -65,6 +65,16 @@ test.each([
   expect([status, stderr, nimbus.calls]).toEqual([1, expect.stringMatching(message), [{ method: "getLeader" }]]);
 });
 
+test("it names the files that it leaves out", async () => {
+  const { address } = await accepting();
+  const { stderr } = await shamal(`submit t.yaml --nimbus ${address}`, {
+    "t.yaml": yaml(),
+    "ca.pem": "",
+    ".git/x": "",
+  });
+  expect(stderr).toBe("warning: these files are left out of the jar: ca.pem\n");
+});
+
 test("package warns of that, and its jar runs here with its custom grouping", async () => {
   const folder = scratchFolder({
     "t.yaml": yaml("{ module: g.ts }").replace("python3 s.py", "echo x, lines: text").replace("[a, b]", "[a]"),

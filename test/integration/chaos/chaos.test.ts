@@ -8,7 +8,7 @@ const TUPLES = 1_000_000;
 const STRIKE_EVERY = 12_000;
 
 /** Strikes follow the sink's progress, so a faster machine sees as many. */
-test("a million tracked tuples all arrive and are acked while children are killed and stopped", {
+test("[ci] a million tracked tuples all arrive and are acked while children are killed and stopped", {
   timeout: 600_000,
 }, async () => {
   const rig = new Rig();

@@ -24,7 +24,7 @@ describe.each([
 ])("pystorm with %s (--use-adapters: %s)", (serializer, adapters) => {
   const childOf = (rig, base, members) => pystorm(rig, serializer, base, members, adapters);
 
-  test("Bolt reads fields by name, prints, logs and gets its task ids", async () => {
+  test("[ci] Bolt reads fields by name, prints, logs and gets its task ids", async () => {
     const rig = new Rig();
     const child = childOf(
       rig,

@@ -106,7 +106,7 @@ const canonical = (text) =>
   text.replace(/\\u(d83d|de00|00e9|2028)/g, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
 
 describe.each(Object.entries(CLIENTS))("Storm's own %s", (_name, client) => {
-  test("as a bolt emits, prints, gets its task ids and acks", async () => {
+  test("[ci] as a bolt emits, prints, gets its task ids and acks", async () => {
     const rig = stockRig();
     const { clean } = await rig.bolt(client.bolt(rig), numbers(3000));
     expect([rig.received, rig.verdicts.length, clean, rig.complaints]).toEqual([numbers(3000), 3000, true, []]);

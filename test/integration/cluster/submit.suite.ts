@@ -17,7 +17,7 @@ const shamal = (line) => cluster.shamal(line.split(" "));
 const statusOf = async (name) => new RegExp(`^${name} +(\\w+)`, "m").exec((await shamal("list")).stdout)?.[1];
 
 describe("submit", () => {
-  test("a jar of five languages, with a library that the supervisor lacks, runs on Storm as it does here", async () => {
+  test("[ci] a jar of five languages, with a library that the supervisor lacks, runs on Storm as it does here", async () => {
     const folder = scratchFolder();
     const [jar, onStorm, here] = ["app.jar", "on storm", "here"].map((name) => join(folder, name));
     const source = join(import.meta.dirname, "polyglot/topology.ts");

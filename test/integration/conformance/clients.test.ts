@@ -17,7 +17,7 @@ import { bareVenvPython, stockClientsDir, venvPython } from "../support/tools.ts
 /** Where a stock client hangs, it costs this. */
 const TIMEOUT_MS = 6000;
 
-test("the Ruby adapter passes", async () => {
+test("[ci] the Ruby adapter passes", async () => {
   const results = await check(["ruby", component("rb")]);
   expect(brokenRules(results)).toEqual([]);
   expect(findingsOf(results)).toEqual(documentedFindings("Ruby"));

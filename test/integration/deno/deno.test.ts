@@ -13,16 +13,20 @@ function deno(...args) {
   return { stdout, stderr };
 }
 
-test.each(["values", "engine", "multilang", "thrift"])("test/%s passes under Deno", { timeout: 600_000 }, (suite) => {
-  const { stdout } = deno("run", "-A", "node_modules/vitest/vitest.mjs", "run", `test/${suite}/`);
-  expect(stdout).toMatch(/Tests +\d+ passed/);
-});
+test.each(["values", "engine", "multilang", "thrift"])(
+  "[ci] test/%s passes under Deno",
+  { timeout: 600_000 },
+  (suite) => {
+    const { stdout } = deno("run", "-A", "node_modules/vitest/vitest.mjs", "run", `test/${suite}/`);
+    expect(stdout).toMatch(/Tests +\d+ passed/);
+  },
+);
 
 test("the command runs a YAML topology", () => {
   expect(deno("run", "-A", cliPath, "run", "examples/yaml/topology.yaml").stderr).toContain("[5,25]");
 });
 
-test("it runs on two workers", () => {
+test("[ci] it runs on two workers", () => {
   expect(deno("run", "-A", cliPath, "run", "examples/yaml/topology.yaml", "--workers", "2").stderr).toContain("[5,25]");
 });
 
@@ -32,7 +36,7 @@ test("it packages a topology, and runs the jar", () => {
   expect(deno("run", "-A", cliPath, "run", jar).stderr).toContain("finished cleanly");
 });
 
-test("deno task start counts a file's words", () => {
+test("[ci] deno task start counts a file's words", () => {
   expect(deno("task", "start", "LICENSE").stdout).toMatch(/^ +\d+ {2}#{40} {2}the$/m);
 });
 

@@ -48,7 +48,7 @@ test("launchers that start together share one installation from the index", asyn
   expect(readdirSync(cache)).toHaveLength(2);
 });
 
-test("vendored wheels need no index", async () => {
+test("[ci] vendored wheels need no index", async () => {
   const { elsewhere } = await packaged(scratchFolder(PYTHON), "t.yaml", "--vendor");
   expect(logged(await run("app.jar", elsewhere, newCache(), OFFLINE))).toEqual(['["creme1.2"]']);
 });

@@ -19,7 +19,7 @@ streams:
   - { from: split, to: count, grouping: { type: FIELDS, args: [word] } }
   - { from: count, to: log, grouping: { type: SHUFFLE } }`;
 
-test("Flux's own wrappers jar, with the stock clients and a YAML file added by jar(1), counts words", async () => {
+test("[ci] Flux's own wrappers jar, with the stock clients and a YAML file added by jar(1), counts words", async () => {
   const folder = scratchFolder({ "mots é.yaml": WORD_COUNT });
   execFileSync("cp", [join(stormHome, "flux/flux-wrappers-2.8.3.jar"), "app.jar"], { cwd: folder });
   const env = { ...process.env, LC_ALL: "C.UTF-8" };

@@ -37,7 +37,7 @@ test("the bin runs", () => {
   expect(succeed(shamal, "--version").stdout.trim()).toBe(manifest.version);
 });
 
-test("the word count runs where it was installed", () => {
+test("[ci] the word count runs where it was installed", () => {
   const { stdout } = succeed("node", join(installed, "examples/word-count/start.js"));
   expect(stdout).toMatch(/^ +\d+ {2}#{40} {2}the$/m);
 });
@@ -52,7 +52,7 @@ test("a user's own scripts find both adapters", () => {
   expect(succeed(shamal, "run", "examples/yaml/topology.yaml").stderr).toContain("[5,25]");
 });
 
-test("a user's own Ruby and JavaScript find their adapters", () => {
+test("[ci] a user's own Ruby and JavaScript find their adapters", () => {
   expect(succeed(shamal, "run", "examples/polyglot/topology.ts").stdout).toMatch(/^(same [^\n]*\n)+$/);
 });
 

@@ -13,7 +13,7 @@ function succeed([program, ...args], options = {}) {
   return stdout;
 }
 
-test("the adapter's own tests pass", () => {
+test("[ci] the adapter's own tests pass", () => {
   expect(succeed(["ruby", "-w", "test/storm_test.rb"])).toMatch(/^[1-9]\d* runs, .* 0 failures, 0 errors, 0 skips$/m);
 });
 

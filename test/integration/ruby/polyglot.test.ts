@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { COMMAND, start } from "../../cli/shamal.ts";
 import { projectDir } from "../support/tools.ts";
 
-test.each([true, false])("awkward values cross five languages unaltered, with batching %s", async (batching) => {
+test.each([true, false])("[ci] awkward values cross five languages unaltered, with batching %s", async (batching) => {
   const topology = join(projectDir, "examples/polyglot/topology.ts");
   const settings = ["--strict", "-c", `shamal.multilang.batching=${batching}`];
   const { status, stdout, stderr } = await start([...COMMAND, "run", topology, ...settings]).ended;

@@ -17,7 +17,7 @@ test.each([
   expect(figures.linesPerSec).toBeGreaterThan(0);
 });
 
-test("the shell adapter carries a tuple, its replay and its ack on Storm", async () => {
+test("[ci] the shell adapter carries a tuple, its replay and its ack on Storm", async () => {
   const resources = scratchFolder();
   cpSync(join(import.meta.dirname, "resources"), resources, { recursive: true });
   cpSync(join(projectDir, "adapters/shell"), resources, { recursive: true });

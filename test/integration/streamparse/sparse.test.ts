@@ -11,7 +11,7 @@ async function shellWithStandIns() {
   return shell;
 }
 
-test("sparse quickstart, then sparse run or shamal run, counts words with no java on PATH", async () => {
+test("[ci] sparse quickstart, then sparse run or shamal run, counts words with no java on PATH", async () => {
   const { run, shamal } = await shellWithStandIns();
   const folder = scratchFolder();
   expect((await run(["sh", "-c", "command -v java"], folder).ended).stdout).toBe("");

@@ -24,7 +24,7 @@ test.each([
   expect(figures.peakMegabytes).toBeGreaterThan(0);
 });
 
-test("the counts are right over two workers", async () => {
+test("[ci] the counts are right over two workers", async () => {
   expect((await measure(TRIALS.shamalWorkers, briefly)).linesPerSec).toBeGreaterThan(0);
 });
 
