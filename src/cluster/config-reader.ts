@@ -21,17 +21,17 @@ export class ConfigReader {
   text(key: string): string | undefined {
     const value = this.#plain(key);
     if (value === undefined || (typeof value === "string" && value !== "")) return value;
-    return this.#wrong(key, "text that is not empty");
+    return this.wrong(key, "text that is not empty");
   }
 
   flag(key: string): boolean {
     const value = this.#plain(key) ?? false;
-    return typeof value === "boolean" ? value : this.#wrong(key, "true or false");
+    return typeof value === "boolean" ? value : this.wrong(key, "true or false");
   }
 
   whole(key: string, fallback: number, max = MAX_I32): number {
     const value = this.#plain(key) ?? fallback;
-    return isWhole(value, max) ? value : this.#wrong(key, `a whole number from 1 to ${max}`);
+    return isWhole(value, max) ? value : this.wrong(key, `a whole number from 1 to ${max}`);
   }
 
   port(key: string, fallback: number): number {
@@ -46,25 +46,25 @@ export class ConfigReader {
   texts(key: string, fallback: readonly string[]): readonly string[] {
     const values = [this.#plain(key) ?? fallback].flat();
     if (values.every((each): each is string => typeof each === "string" && each !== "")) return values;
-    return this.#wrong(key, 'a list of names, such as ["a", "b"]');
+    return this.wrong(key, 'a list of names, such as ["a", "b"]');
   }
 
   ports(key: string, fallback: readonly number[]): readonly number[] {
     const values = [this.#plain(key) ?? fallback].flat();
     if (values.every((each) => isWhole(each, MAX_PORT)) && new Set(values).size === values.length) return values;
-    return this.#wrong(key, "a list of different ports, such as [6700, 6701]");
+    return this.wrong(key, "a list of different ports, such as [6700, 6701]");
   }
 
   refuse(key: string, message: string): never {
     return refuse(message, this.#conf.locations.get(key));
   }
 
-  #plain(key: string): unknown {
-    return toPlain(this.#conf.config[key] ?? null) ?? undefined;
+  wrong(key: string, rule: string): never {
+    return this.refuse(key, `${key} must be ${rule}, and is ${preview(this.#conf.config[key] ?? null)}.`);
   }
 
-  #wrong(key: string, rule: string): never {
-    return this.refuse(key, `${key} must be ${rule}, and is ${preview(this.#conf.config[key] ?? null)}.`);
+  #plain(key: string): unknown {
+    return toPlain(this.#conf.config[key] ?? null) ?? undefined;
   }
 }
 

@@ -2,16 +2,17 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { daemonConfig } from "../../src/cluster/daemon-config.ts";
+import { nimbusConfig } from "../../src/cluster/nimbus/nimbus-config.ts";
 import { supervisorConfig } from "../../src/cluster/supervisor/config.ts";
 import { readStormConf } from "../../src/storm/storm-conf.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 
 const SECRET = "0123456789abcdef";
 
-async function read(yaml) {
+async function read(yaml, configOf = supervisorConfig) {
   const folder = scratchFolder({ secret: `\uFEFF${SECRET}\r\n`, short: "abc", "storm.yaml": "" });
   const file = join(scratchFolder({ "storm.yaml": yaml.replaceAll("$DIR", folder) }), "storm.yaml");
-  return supervisorConfig(daemonConfig(await readStormConf(file)));
+  return configOf(daemonConfig(await readStormConf(file)));
 }
 
 test("with no config, a daemon keeps to loopback and Storm's ports", async () => {
@@ -48,4 +49,19 @@ test.each([
   ["storm.zookeeper.auth.payload: nocolon", "user:password"],
 ])("%s is refused", async (yaml, message) => {
   await expect(read(yaml)).rejects.toThrow(message);
+});
+
+test.each(["topology.workers: -1", "topology.message.timeout.secs: 30s", "topology.min.replication.count: two"])(
+  "Nimbus refuses the default %s as it starts",
+  async (yaml) => {
+    await expect(read(`\n${yaml}`, nimbusConfig)).rejects.toThrow(/storm.yaml:2:1: .*must be .*, and is/);
+  },
+);
+
+test("Nimbus takes the defaults of Storm's own file", async () => {
+  const yaml = "topology.max.spout.pending: null\ntopology.max.replication.wait.time.sec: -1\nui.port: 8080";
+  expect((await read(yaml, nimbusConfig)).defaults).toEqual({
+    "topology.max.spout.pending": null,
+    "topology.max.replication.wait.time.sec": -1,
+  });
 });

@@ -1,8 +1,9 @@
-import { isSettingKey } from "../../topology/settings.ts";
+import { isValidSetting } from "../../topology/checks/config.ts";
+import { isSettingKey, SETTINGS } from "../../topology/settings.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
+import type { ConfigReader } from "../config-reader.ts";
 import type { DaemonConfig } from "../daemon-config.ts";
-
-const REPLICATION_KEYS = ["topology.min.replication.count", "topology.max.replication.wait.time.sec"];
+import { REPLICATION_KEYS, replicationOf } from "./replication.ts";
 
 export interface NimbusConfig extends DaemonConfig {
   readonly port: number;
@@ -20,8 +21,16 @@ export function nimbusConfig(daemon: DaemonConfig): NimbusConfig {
     port: reader.port("nimbus.thrift.port", 6627),
     maxCallBytes: reader.whole("nimbus.thrift.max_buffer_size", 1024 * 1024),
     uploadLifeMs: reader.duration("nimbus.inbox.jar.expiration.secs", 3600),
-    defaults: Object.fromEntries(
-      Object.entries(reader.config).filter(([key]) => isSettingKey(key) || REPLICATION_KEYS.includes(key)),
-    ),
+    defaults: defaultsOf(reader),
   };
+}
+
+/** A wrong one would otherwise fail every submission, and be blamed on the topology. */
+function defaultsOf(reader: ConfigReader): ConfigSpec {
+  const entries = Object.entries(reader.config).filter(([key]) => isSettingKey(key) || REPLICATION_KEYS.includes(key));
+  for (const [key, value] of entries) {
+    if (isSettingKey(key) && !isValidSetting(key, value)) reader.wrong(key, SETTINGS[key].type.expected);
+  }
+  replicationOf(reader);
+  return Object.fromEntries(entries);
 }

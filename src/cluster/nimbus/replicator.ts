@@ -9,6 +9,7 @@ import { ConfigReader } from "../config-reader.ts";
 import type { ClusterState } from "../state/cluster-state.ts";
 import type { StormRecord } from "../state/records.ts";
 import { type CodeStore, UNUSED_LIFE_MS } from "./code-store.ts";
+import { replicationOf } from "./replication.ts";
 
 /** How long a submission waits for more copies than it asks for. sparse gives a call 7 s. */
 const COURTESY_MS = 3000;
@@ -35,11 +36,8 @@ export class Replicator {
   /** Has the standbys copy a new jar. As in Storm, too few copies delay a submission, and do not fail it. */
   async spread(checksum: string, config: ConfigSpec): Promise<void> {
     const { access, log, signal } = this.#parts;
-    const reader = new ConfigReader({ config, locations: new Map() });
-    const wanted = reader.whole("topology.min.replication.count", 1);
-    const waitKey = "topology.max.replication.wait.time.sec";
-    const timeoutMs =
-      config[waitKey] === -1 ? UNUSED_LIFE_MS / 2 : Math.min(reader.duration(waitKey, 60), UNUSED_LIFE_MS / 2);
+    const { wanted, waitMs } = replicationOf(new ConfigReader({ config, locations: new Map() }));
+    const timeoutMs = Math.min(waitMs, UNUSED_LIFE_MS / 2);
     let haveEnough = () => {};
     const enough = new Promise<void>((resolve) => {
       haveEnough = resolve;

@@ -53,7 +53,7 @@ export function validSettings(config: ConfigSpec): ConfigSpec {
   return Object.fromEntries(Object.entries(config).filter(([key, value]) => isValidSetting(key, value)));
 }
 
-function isValidSetting(key: string, value: Exact): boolean {
+export function isValidSetting(key: string, value: Exact): boolean {
   return isSettingKey(key) && !foreignPart(value) && (value === null || SETTINGS[key].type.accepts(toPlain(value)));
 }
 
