@@ -2,6 +2,7 @@ import { watch } from "node:fs";
 import process from "node:process";
 import { every } from "../engine/clock.ts";
 import type { Engine } from "../engine/engine.ts";
+import { StartError } from "../engine/errors.ts";
 import { LOG_LEVELS, type LogRecord, type LogSink } from "../engine/log.ts";
 import { Random } from "../engine/random.ts";
 import { mask } from "../secrets/mask.ts";
@@ -72,7 +73,7 @@ export class SeatedWorker {
     whenAborted(failure, () => engine.abort(uncaught(failure)));
     await worker.session(async () => {
       if (engine.stopping.aborted) return;
-      const server = await tcpListen(listen, access, reception(roster.run, mesh, engine));
+      const server = await tcpListen(listen, access, reception(roster.run, mesh, engine)).catch(explainTakenPort);
       this.#port = server.port;
       const reread = () => this.#reread(mesh);
       const watcher = watch(this.#folder, (_event, name) => name === ORDERS_FILE && reread());
@@ -132,4 +133,9 @@ export class SeatedWorker {
     this.#hasStarted = true;
     this.beat();
   }
+}
+
+function explainTakenPort(error: NodeJS.ErrnoException): never {
+  if (error.code !== "EADDRINUSE") throw error;
+  throw new StartError(`${error.message}. Stop what listens there, or take that port out of supervisor.slots.ports.`);
 }

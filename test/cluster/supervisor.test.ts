@@ -1,7 +1,9 @@
 // A supervisor with real workers. The tests play Nimbus.
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import process from "node:process";
 import { expect, onTestFinished, test } from "vitest";
@@ -149,4 +151,16 @@ test("a failed build is reported, and starts no worker", async () => {
     .poll(async () => [...(await it.state.preparations(ID).all()).values()])
     .toEqual([{ host: HOST, releases: { r: { state: "failed", error: expect.stringContaining("no compiler") } } }]);
   expect([await it.errors(), it.orders()]).toEqual([expect.stringContaining("cannot be prepared"), undefined]);
+});
+
+test("a slot whose port is taken is reported with the fix, and works once it is free", async () => {
+  const it = await rig();
+  const squatter = createServer().listen(it.port, HOST);
+  onTestFinished(() => void squatter.close());
+  await once(squatter, "listening");
+  it.start();
+  await it.assign();
+  await expect.poll(it.errors).toMatch(new RegExp(`:${it.port}\\. Stop what listens there, .*supervisor.slots.ports`));
+  squatter.close();
+  await it.running();
 });
