@@ -1,6 +1,8 @@
 import { configOf, settingsOf } from "../topology/settings.ts";
 import type { ComponentSpec, TopologySpec } from "../topology/spec.ts";
 
+const MAX_NAMED_HOSTS = 5;
+
 /** A supervisor, as placement sees it. */
 export interface Machine {
   readonly id: string;
@@ -44,5 +46,13 @@ export function whyUnplaced(pin: Pin | undefined, machines: readonly Machine[]):
     ...(pin.supervisor === undefined ? [] : [`the id ${pin.supervisor}`]),
   ].join(" and ");
   const hosts = machines.filter((machine) => matches(pin, machine)).map(({ host }) => host);
-  return hosts.length === 0 ? `no supervisor has ${wants}` : `every slot is in use on ${hosts.join(", ")}`;
+  if (hosts.length > 0) return `every slot is in use on ${hosts.join(", ")}`;
+  return `no supervisor has ${wants}${pin.hosts.length > 0 ? ` (${advertised(machines)})` : ""}`;
+}
+
+/** A machine has many names, and only the one that it advertises will match. */
+function advertised(machines: readonly Machine[]): string {
+  const hosts = [...new Set(machines.map(({ host }) => host))].sort();
+  const more = hosts.length > MAX_NAMED_HOSTS ? ` and ${hosts.length - MAX_NAMED_HOSTS} more` : "";
+  return `there are: ${hosts.slice(0, MAX_NAMED_HOSTS).join(", ")}${more}`;
 }
