@@ -67,6 +67,8 @@ interface Hosted {
 
 export interface HostedSpout extends Omit<Spout, "open">, Hosted {
   open?(out: HostSpoutOutput): void | Promise<void>;
+  /** Whether it awaits data outside `next`. A drain treats that as it does an async `next`. */
+  isFetching?(): boolean;
 }
 
 export type HostedBolt = Bolt<Fields, HostBoltOutput> & Hosted;

@@ -67,7 +67,8 @@ export class SpoutTask extends Task<HostedSpout> {
   }
 
   get lingerMs(): number {
-    return this.state === "running" && this.#awaitingNext && !this.#deaf ? NEXT_LINGER_MS : 0;
+    if (this.state !== "running" || this.#deaf) return 0;
+    return this.#awaitingNext || this.instance?.isFetching?.() ? NEXT_LINGER_MS : 0;
   }
 
   protected get wantsRestart(): boolean {

@@ -96,6 +96,11 @@ class IterableSpout implements Spout<DefaultStream<FieldList>, Delivery> {
     if (!this.#reading && !this.#exhausted) void this.#read(out);
   }
 
+  /** Has a drain wait for the item, which the source may already have taken from a queue. */
+  isFetching(): boolean {
+    return this.#reading;
+  }
+
   ack(_delivery: Delivery, out: Out): void {
     this.#unacked--;
     this.#finishIfDone(out);

@@ -211,6 +211,21 @@ describe("an iterable spout", () => {
     expect(statsOf(summary, "s")).toMatchObject({ acked: 1, failed: 1 });
   });
 
+  test("a drain waits for the item that its source is fetching", async () => {
+    let taken = 0;
+    async function* source(clock) {
+      for (;;) {
+        const item = [taken++];
+        await clock.sleep(700);
+        yield item;
+      }
+    }
+    const summary = await simulate((clock) => pair(iterableSpout({ outputs: ["n"], source: () => source(clock) })), {
+      durationSecs: 1,
+    });
+    expect([taken, statsOf(summary, "s").acked, summary.clean]).toEqual([2, 2, true]);
+  });
+
   test("pulls a ReadableStream only as fast as it is processed, and cancels it at a stop", async () => {
     let [pulled, cancelled] = [0, false];
     const source = () =>
