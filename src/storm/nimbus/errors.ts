@@ -49,7 +49,7 @@ function wording(error: unknown, call: FailedCall): string | undefined {
     }
     // Shamal's Nimbus gives its reason.
     if (!/^Internal error|gave no (reason|result)$/.test(error.message))
-      return `Nimbus at ${address} refuses: ${error.message.replace(/\.$/, "")}.`;
+      return `Nimbus at ${address} refuses: ${error.message.replace(/(?<![.?])$/, ".")}`;
     return `Nimbus at ${address} failed: ${error.message}. ${likelyCause(method)}Its log has the reason.`;
   }
   if (!(error instanceof ConnectionError || error instanceof ThriftError)) return undefined;
