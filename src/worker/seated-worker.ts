@@ -94,6 +94,8 @@ export class SeatedWorker {
       server.close();
     });
     mesh.close();
+    // A cluster prints no summary, so this is the only word of them.
+    if (!local) for (const loss of engine.summary().losses) log({ level: "warn", message: `lost: ${loss}` });
     if (engine.error && !(local && this.#port > 0)) throw engine.error;
   }
 

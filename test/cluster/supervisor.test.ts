@@ -25,11 +25,11 @@ import { zip } from "../support/zip.ts";
 const HOST = "127.0.0.1";
 const ID = "t-1-0";
 
-function specWith(shell) {
+function specWith(shell, bolts) {
   const source = { command: ["bash", "lines.sh"], env: {}, lines: "text", ...shell };
   const streams = [{ id: "default", fields: ["line"], direct: false }];
   const component = { id: "lines", role: "spout", shell: source, streams, inputs: [], parallelism: 1, config: {} };
-  return JSON.stringify({ version: 1, name: "t", config: {}, components: [component] });
+  return JSON.stringify({ version: 1, name: "t", config: {}, components: [component, ...bolts] });
 }
 
 async function serveJar(jar) {
@@ -56,6 +56,7 @@ async function rig(settings = {}) {
     workerFolder,
     beat,
     orders: () => readOrders(workerFolder),
+    workerLog: () => readFileSync(join(folder, "logs/workers-artifacts", ID, String(port), "worker.log"), "utf8"),
     leftOver: () => ["workers", "stormdist"].flatMap((name) => readdirSync(join(folder, "supervisor", name))),
     errors: async () => (await state.errors(ID).get("__system"))?.map(({ message }) => message).join("\n"),
     start(connected = true) {
@@ -72,11 +73,17 @@ async function rig(settings = {}) {
       onTestFinished(end);
       return { store, log, end };
     },
-    async assign({ shell = {}, epoch = 0, status = "ACTIVE" } = {}) {
+    async assign({ shell = {}, bolts = [], epoch = 0, status = "ACTIVE" } = {}) {
       await expect.poll(() => state.supervisors.keys()).toHaveLength(1);
       const [supervisor] = await state.supervisors.keys();
-      const release = { id: "r", spec: specWith(shell), checksum: createHash("sha256").update(jar).digest("hex") };
-      const seats = [{ tasks: [2], supervisor, address: { host: HOST, port }, epoch }];
+      const release = {
+        id: "r",
+        spec: specWith(shell, bolts),
+        checksum: createHash("sha256").update(jar).digest("hex"),
+      };
+      const seats = [
+        { tasks: [2, ...bolts.map((_, index) => 3 + index)], supervisor, address: { host: HOST, port }, epoch },
+      ];
       await state.storms.put(ID, { name: "t", status, release, logLevels: {} });
       await state.assignments.put(ID, { run: "1", release, seats });
     },
@@ -163,4 +170,16 @@ test("a slot whose port is taken is reported with the fix, and works once it is 
   await expect.poll(it.errors).toMatch(new RegExp(`:${it.port}\\. Stop what listens there, .*supervisor.slots.ports`));
   squatter.close();
   await it.running();
+});
+
+test("a worker that ends with tuples undone says so in its log", async () => {
+  const it = await rig();
+  const shell = { command: ["python3", "-c", "import storm; storm.bolt(lambda line: 1 / 0).run()"], env: {} };
+  const inputs = [{ from: "lines", stream: "default", grouping: { type: "shuffle" } }];
+  it.start();
+  await it.assign({ bolts: [{ id: "sink", role: "bolt", shell, streams: [], inputs, parallelism: 1, config: {} }] });
+  await it.running();
+  await expect.poll(it.workerLog).toContain("ZeroDivisionError");
+  await it.state.storms.remove(ID);
+  await expect.poll(it.workerLog).toContain("lost: lines (task 2): 1 tracked tuple");
 });
