@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import process from "node:process";
 import { setTimeout as delay } from "node:timers/promises";
-import { makeStormHome } from "../../cluster/support/storm-home.ts";
+import { makeStormHome } from "../../../../scripts/storm-cluster/storm-home.ts";
 import { Host } from "../../faults/support/network.ts";
 import { zooKeeperCommand } from "../../faults/support/zookeeper.ts";
 import { cliPath, projectDir, stormHome, streamparseVenvDir } from "../../support/tools.ts";
@@ -16,7 +16,7 @@ const NAMESPACES = ["unshare", "--map-root-user", "--net", "--pid", "--mount-pro
 class Daemons {
   readonly folder = mkdtempSync(join(tmpdir(), "shamal-daemons-"));
   readonly secretFile = join(this.folder, "secret");
-  readonly #stormHome = makeStormHome();
+  readonly #stormHome = makeStormHome({});
   #host: Host;
   #supervisors = 0;
 
