@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper deno)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper redis memcached deno)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -85,9 +85,11 @@ for tool in "$@"; do
       need openssl command -v openssl
       need iproute2 command -v ip
       ;;
+    redis) need redis-server command -v redis-server ;;
+    memcached) need memcached command -v memcached ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper deno." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper redis memcached deno." >&2
       exit 2
       ;;
   esac

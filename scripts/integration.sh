@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 usage() {
-  echo "test:integration: $1. Name one or more of: chaos clients cluster conformance daemons deno faults jars package ruby storm streamparse workloads." >&2
+  echo "test:integration: $1. Name one or more of: chaos clients cluster conformance connectors daemons deno faults jars package ruby state storm streamparse trident workloads." >&2
   exit 2
 }
 
@@ -20,6 +20,8 @@ while [[ $# -gt 0 && $1 != -* ]]; do
     daemons) tools+=(zookeeper storm streamparse) ;;
     faults) tools+=(zookeeper) ;;
     deno) tools+=(deno) ;;
+    state | trident) tools+=(python ruby storm zookeeper) ;;
+    connectors) tools+=(storm zookeeper redis memcached) ;;
     chaos) ;;
     *) usage "unknown area \"$1\"" ;;
   esac

@@ -6,7 +6,7 @@ import { layOutTasks } from "../topology/task-layout.ts";
 import { BoltTask } from "./bolt-task.ts";
 import type { Clock } from "./clock.ts";
 import type { Graph } from "./graph.ts";
-import type { HostedCode } from "./hosting.ts";
+import type { HostedCode, Services } from "./hosting.ts";
 import type { Receiver } from "./inbox.ts";
 import type { LogSink } from "./log.ts";
 import type { Observer } from "./observer.ts";
@@ -30,14 +30,22 @@ export interface EngineOptions {
   readonly timeline: Clock;
   readonly random: Random;
   readonly log: LogSink;
+  readonly services: Services;
   /** Absent when every task runs here. */
   readonly peers?: Peers | undefined;
   readonly observe?: ((component: ComponentSpec) => Observer) | undefined;
 }
 
+/** What a task may ask of the engine that it runs in. */
+interface Run {
+  abort(error: Error): void;
+  hasInputEnded(): boolean;
+}
+
 /** Makes this worker's tasks and connects their streams. The result is in graph order. */
-export function assemble(options: EngineOptions, graph: Graph, abort: (error: Error) => void): Map<string, Task[]> {
-  const { spec, resources, clock, timeline, random, peers } = options;
+export function assemble(options: EngineOptions, graph: Graph, run: Run): Map<string, Task[]> {
+  const { spec, resources, clock, timeline, random, peers, services } = options;
+  const { abort, hasInputEnded } = run;
   const isLocal = (taskId: number) => peers?.isLocal(taskId) ?? true;
   const scheduler = new Scheduler(clock, timeline);
   const layout = layOutTasks(spec);
@@ -61,8 +69,17 @@ export function assemble(options: EngineOptions, graph: Graph, abort: (error: Er
       const origins = streams.map(({ id, fields }) => ({ component: componentId, stream: id, task: taskId, fields }));
       const outlets = new Outlets(origins.map((origin) => new Outlet(origin, settings["shamal.value.max.depth"])));
       const log = new TaskLog(options.log, clock, componentId, taskId);
-      const context = { ...shared, taskId, taskIndex, taskCount, log };
-      const setup = { component, outlets, scheduler, random, context, abort, observer: options.observe?.(component) };
+      const context = { ...shared, taskId, taskIndex, taskCount, log, hasInputEnded };
+      const setup = {
+        component,
+        outlets,
+        scheduler,
+        random,
+        context,
+        services,
+        abort,
+        observer: options.observe?.(component),
+      };
       return code.role === "spout" ? new SpoutTask(setup, code) : new BoltTask(setup, code);
     });
   }
@@ -81,8 +98,16 @@ export function assemble(options: EngineOptions, graph: Graph, abort: (error: Er
     });
     const custom = grouping.type === "custom" ? options.groupings.get(grouping.name) : undefined;
     const steers = !settings["topology.disable.loadaware.messaging"];
+    const subscription = {
+      subscriber: subscriber.id,
+      grouping,
+      custom,
+      steers,
+      keepsState: settings["shamal.state"],
+      targets,
+    };
     for (const sender of senders) {
-      sender.outlets.get(stream).subscribe({ subscriber: subscriber.id, grouping, custom, steers, targets }, random);
+      sender.outlets.get(stream).subscribe(subscription, random);
       // Back pressure round a cycle would be a deadlock.
       if (!closesCycle) for (const { receiver } of targets) sender.feed(receiver);
     }

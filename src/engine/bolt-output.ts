@@ -1,6 +1,7 @@
 import type { AnyTuple, EmitOptions } from "../topology/component.ts";
 import type { BoltTask } from "./bolt-task.ts";
 import { Checksum } from "./checksum.ts";
+import type { DeferredAcks } from "./deferred-acks.ts";
 import { EmitError } from "./errors.ts";
 import type { Target } from "./groupings.ts";
 import type { Anchors, HostBoltOutput } from "./hosting.ts";
@@ -72,6 +73,10 @@ export class BoltCollector implements HostBoltOutput {
 
   accept(accepting: boolean): void {
     this.#task.accept(accepting);
+  }
+
+  deferAcks(): DeferredAcks {
+    return this.#task.deferAcks();
   }
 
   ready(): Promise<void> {

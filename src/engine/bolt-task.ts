@@ -1,6 +1,7 @@
 import type { Tuple } from "../topology/component.ts";
 import { BoltCollector } from "./bolt-output.ts";
 import { type Cancel, type Clock, every } from "./clock.ts";
+import { DeferredAcks } from "./deferred-acks.ts";
 import { ExplainedError } from "./errors.ts";
 import type { Target } from "./groupings.ts";
 import type { HostContext, HostedBolt, HostedBoltCode } from "./hosting.ts";
@@ -35,6 +36,7 @@ export class BoltTask extends Task<HostedBolt> {
   #cancelTicks: Cancel | undefined;
   #cyclesCut = false;
   #faultedTicks = 0;
+  #deferred: DeferredAcks | undefined;
 
   constructor(setup: TaskSetup, code: HostedBoltCode) {
     super(setup);
@@ -96,6 +98,16 @@ export class BoltTask extends Task<HostedBolt> {
 
   settle(tuple: EngineTuple, verdict: Verdict): void {
     if (tuple.settled) return;
+    if (this.#deferred !== undefined && verdict === "acked" && !tuple.isTick) this.#deferred.add(tuple);
+    else this.#conclude(tuple, verdict);
+  }
+
+  deferAcks(): DeferredAcks {
+    this.#deferred ??= new DeferredAcks((tuple, verdict) => this.#conclude(tuple, verdict));
+    return this.#deferred;
+  }
+
+  #conclude(tuple: EngineTuple, verdict: Verdict): void {
     tuple.settle(verdict);
     if (tuple.isTick) {
       if (verdict === "faulted") this.#faultedTicks++;
@@ -134,6 +146,8 @@ export class BoltTask extends Task<HostedBolt> {
 
   protected create(context: HostContext): HostedBolt {
     this.#accepting = true;
+    this.#deferred = undefined;
+    context.signal.addEventListener("abort", () => this.#deferred?.abandon());
     return instanceWith("execute", this.#code.create(context));
   }
 

@@ -50,17 +50,17 @@ export class Conductor {
       await this.#waitUntil({ stage: "running", inactive }, SLOW_POLL_MS, (now) => now.finished || limitReached(now));
       if (!stopping.aborted) await this.#runOut(limitReached);
     }
-    await this.stop();
+    await this.stop(!stopping.aborted);
   }
 
   /** Drains, and closes the components in graph order. After an error it only closes them. */
-  async stop(): Promise<void> {
+  async stop(inputEnded = false): Promise<void> {
     // Replays, cycles and ticks could go on for ever, so they get one message timeout.
     const cutOffMs = this.#clock.now() + this.#timeoutMs + TIMEOUT_MARGIN_MS;
     const done: Condition = ({ idle, settled, lingering }) => idle && settled && !lingering;
     const last = await this.#whileMoving({ stage: "retiring" }, (now) => done(now) || this.#clock.now() >= cutOffMs);
     for (let closed = done(last) ? 1 : 0; closed <= this.#componentCount; closed++) {
-      await this.#whileMoving({ stage: "cut-off", closed }, ({ idle }) => idle);
+      await this.#whileMoving({ stage: "cut-off", closed, inputEnded }, ({ idle }) => idle);
     }
   }
 

@@ -9,6 +9,8 @@ export interface Directive {
   readonly inactive?: boolean | undefined;
   /** How many components, in graph order, are to be closed. */
   readonly closed?: number;
+  /** Every spout has finished, and all that they emitted has been worked through. */
+  readonly inputEnded?: boolean;
   /** Nothing has moved for long, so a task that is in an async call should say so. */
   readonly overdue?: boolean;
 }

@@ -29,6 +29,7 @@ export class Engine extends Ending {
   readonly #startedMs: number;
   readonly #lingering = new Lingering();
   #stage: Stage | undefined;
+  #hasInputEnded = false;
   #closedCount = 0;
   #closing = Promise.resolve();
   #cancelSweeps: Cancel | undefined;
@@ -39,7 +40,10 @@ export class Engine extends Ending {
     this.#spec = options.spec;
     this.#startedMs = options.clock.now();
     this.#graph = new Graph(options.spec);
-    this.#tasksById = assemble(options, this.#graph, (error) => this.abort(error));
+    this.#tasksById = assemble(options, this.#graph, {
+      abort: (error) => this.abort(error),
+      hasInputEnded: () => this.#hasInputEnded && !this.error,
+    });
     const all = [...this.#tasksById.values()].flat();
     this.#spouts = all.filter((task) => task instanceof SpoutTask);
     this.#bolts = all.filter((task) => task instanceof BoltTask);
@@ -56,7 +60,8 @@ export class Engine extends Ending {
     return new Conductor(this.#spec, (directive) => this.follow(directive), this.#options.clock, this);
   }
 
-  async follow({ stage, inactive, closed = 0, overdue }: Directive): Promise<Survey> {
+  async follow({ stage, inactive, closed = 0, overdue, inputEnded }: Directive): Promise<Survey> {
+    if (inputEnded) this.#hasInputEnded = true;
     if (!this.#hasReached(stage)) this.#enter(stage);
     if (stage === "running" && this.#stage === "running") for (const spout of this.#spouts) spout.activate(!inactive);
     if (overdue) for (const { awaiting, log } of this.#tasks) if (awaiting) log.warnOnce("long call", LONG_CALL);

@@ -1,6 +1,7 @@
 import type { CustomGrouping } from "../topology/component.ts";
 import type { GroupingSpec } from "../topology/spec.ts";
 import { hashFields, scramble } from "../values/hash.ts";
+import { ownerOf, partitionOf } from "../values/partition.ts";
 import type { Values } from "../values/value.ts";
 import { EmitError } from "./errors.ts";
 import type { Receiver } from "./inbox.ts";
@@ -30,6 +31,8 @@ export interface Subscription {
   readonly custom: CustomGrouping | undefined;
   /** Whether a shuffle passes over a task whose queue is full. */
   readonly steers: boolean;
+  /** Whether a fields grouping sends a key to the owner of its partition. */
+  readonly keepsState: boolean;
   /** In ascending order of task id. */
   readonly targets: readonly Target[];
 }
@@ -56,7 +59,9 @@ export function chooserFor(subscription: Subscription, origin: Origin, random: R
       return () => all;
     }
     case "fields":
-      return count === 1 ? () => pick(0) : (values) => pick(hashFields(values, indexes) % count);
+      if (count === 1) return () => pick(0);
+      if (subscription.keepsState) return (values) => pick(ownerOf(partitionOf(values, indexes), count));
+      return (values) => pick(hashFields(values, indexes) % count);
     case "partial-key": {
       const sent = new Float64Array(count);
       return (values) => pick(lessUsedOfTwo(hashFields(values, indexes), sent));

@@ -1,7 +1,9 @@
 // What the engine offers a component beyond the public API. It is enough to put another process behind a task.
 import type { Bolt, BoltCode, BoltOutput, Fields, Spout, SpoutOutput, TaskContext } from "../topology/component.ts";
 import type { Settings } from "../topology/settings.ts";
+import type { StateStore, StateTable, StoreSpec } from "../topology/state-store.ts";
 import type { Clock } from "./clock.ts";
+import type { DeferredAcks } from "./deferred-acks.ts";
 import type { Verdict } from "./ledger.ts";
 import type { TaskLog } from "./task-log.ts";
 import type { EngineTuple } from "./tuple.ts";
@@ -12,6 +14,11 @@ export interface HostContext extends TaskContext {
   readonly settings: Settings;
   /** Ends this instance and starts another after a pause. `cured` says that the cause is gone: the pause is short. */
   crash(error: unknown, cured?: boolean): void;
+}
+
+/** What a worker lends to its tasks, and the engine only hands on. */
+export interface Services {
+  openTable(task: HostContext, name: string, store?: StoreSpec | StateStore): Promise<StateTable>;
 }
 
 interface HostOutput {
@@ -56,6 +63,8 @@ export interface HostBoltOutput extends BoltOutput, HostOutput {
   release(): void;
   /** While false, only ticks are delivered. */
   accept(accepting: boolean): void;
+  /** From now on, and until this instance ends, its acks reach their spouts only through the result. */
+  deferAcks(): DeferredAcks;
 }
 
 interface Hosted {

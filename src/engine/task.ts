@@ -2,7 +2,7 @@ import type { Settings } from "../topology/settings.ts";
 import type { ComponentSpec } from "../topology/spec.ts";
 import { type Cancel, type Clock, within } from "./clock.ts";
 import { describeError, ExplainedError, plural, StartError, TaskError } from "./errors.ts";
-import type { HostContext } from "./hosting.ts";
+import type { HostContext, Services } from "./hosting.ts";
 import type { Receiver, Sender } from "./inbox.ts";
 import { Latency } from "./latency.ts";
 import { debugObserver, type Observer } from "./observer.ts";
@@ -20,7 +20,8 @@ export interface TaskSetup {
   readonly outlets: Outlets;
   readonly scheduler: Scheduler;
   readonly random: Random;
-  readonly context: Omit<HostContext, "signal" | "crash" | "abort">;
+  readonly context: Omit<HostContext, "signal" | "crash" | "abort" | "openTable">;
+  readonly services: Services;
   readonly observer?: Observer | undefined;
   abort(error: Error): void;
 }
@@ -144,8 +145,10 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
     this.#lifetime = new AbortController();
     const crash = (error: unknown, cured?: boolean) => this.crash(generation, error, cured);
     const abort = (error: unknown) => this.#abort("stopped the run", error);
+    const openTable: HostContext["openTable"] = (name, store) => this.#setup.services.openTable(context, name, store);
+    const context: HostContext = { ...this.#setup.context, signal: this.#lifetime.signal, crash, abort, openTable };
     try {
-      this.instance = this.create({ ...this.#setup.context, signal: this.#lifetime.signal, crash, abort });
+      this.instance = this.create(context);
       await this.open(this.instance);
     } catch (error) {
       crash(error);

@@ -1,4 +1,5 @@
 import type { Value, Values } from "../values/value.ts";
+import type { StateStore, StateTable, StoreSpec } from "./state-store.ts";
 
 /** Field names with their types. */
 export type Fields = { readonly [field: string]: Value };
@@ -53,6 +54,10 @@ export interface TaskContext {
   now(): number;
   /** Stops the whole run with this error. */
   abort(error: unknown): void;
+  /** Whether the run is ending because every spout has finished, and not by a drain. Ask it in `cleanup`. */
+  hasInputEnded(): boolean;
+  /** A table of this topology's state, in `store` or else in `shamal.state.store`. Close it in `cleanup`. */
+  openTable(name: string, store?: StoreSpec | StateStore): Promise<StateTable>;
 }
 
 /** Values by field name, or all of them in order. */

@@ -1,7 +1,9 @@
 import { toPlain } from "../values/admit.ts";
 import { DEFAULT_MAX_DEPTH, type Value } from "../values/value.ts";
 import type { Config } from "./component.ts";
+import { isPlainObject } from "./describe.ts";
 import type { ComponentSpec, ConfigSpec, TopologySpec } from "./spec.ts";
+import type { StoreSpec } from "./state-store.ts";
 
 /** What a setting may be. `expected` completes the sentence "It must be ...". */
 interface Kind<T extends Value> {
@@ -55,6 +57,12 @@ const serializer = kind<string>(
   '"json" or "msgpack", or the name of a Storm serializer class for either',
   { type: "string", examples: ["json", "msgpack"] },
   (value) => typeof value === "string" && /json|msgpack|messagepack/i.test(value),
+);
+
+const store = kind<StoreSpec>(
+  'the name of a store, or a map with its "type"',
+  { type: ["string", "object"], examples: ["lmdb", "memory"] },
+  (value) => text.accepts(value) || (isPlainObject(value) && typeof value.type === "string"),
 );
 
 type Scope = "topology" | "component";
@@ -253,6 +261,18 @@ export const SETTINGS = {
     flag,
     null,
     "Sends a plain spout several commands at a time. Unset: only if its script imports storm.py, storm.rb, pystorm or streamparse.",
+  ),
+  "shamal.state": setting(
+    "component",
+    flag,
+    false,
+    "Says that this component keeps state: keys reach it by partition, and a cluster keeps it where its state is.",
+  ),
+  "shamal.state.store": setting(
+    "component",
+    store,
+    "lmdb" as StoreSpec,
+    'Where state is kept: "lmdb", "memory", or a map with the `type` and the options of another store.',
   ),
   "shamal.poison.max.crashes": setting(
     "component",

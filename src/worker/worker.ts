@@ -7,6 +7,7 @@ import type { RunSummary } from "../engine/summary.ts";
 import { ShellHost, type ShellHostOptions } from "../multilang/shell-host.ts";
 import { maskError, maskedLog } from "../secrets/mask.ts";
 import { Resolver } from "../secrets/resolve.ts";
+import { StateHost } from "../state/state-host.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import { layOutTasks } from "../topology/task-layout.ts";
 import { systemClock } from "./system-clock.ts";
@@ -39,6 +40,7 @@ export class Worker {
       timeline,
       random,
       log,
+      services: new StateHost(spec.name),
       observe,
       peers,
     });

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { Engine } from "../../src/engine/engine.ts";
 import { Random } from "../../src/engine/random.ts";
 import { spout } from "../../src/index.ts";
+import { StateHost } from "../../src/state/state-host.ts";
 import { loadTopology } from "../../src/worker/load.ts";
 
 /** A clock on which nothing takes real time. Events that fall due together run in an order set by the seed. */
@@ -71,6 +72,7 @@ export async function simulate(build, { seed = 1, config = {}, during = () => {}
     timeline: clock,
     random: new Random([seed]),
     log,
+    services: new StateHost(spec.name),
   });
   during(engine, clock);
   const summary = await clock.drive(engine.run(limits));

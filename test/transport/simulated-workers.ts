@@ -4,6 +4,7 @@ import { Ending } from "../../src/engine/ending.ts";
 import { Engine } from "../../src/engine/engine.ts";
 import { Random } from "../../src/engine/random.ts";
 import { divide, executorsOf } from "../../src/placement/divide.ts";
+import { StateHost } from "../../src/state/state-host.ts";
 import { Member, reception } from "../../src/transport/member.ts";
 import { Mesh } from "../../src/transport/mesh.ts";
 import { loadTopology } from "../../src/worker/load.ts";
@@ -57,7 +58,15 @@ export class SimulatedWorkers {
     const [roster, log] = [{ run: "run", seats: this.seats }, (record) => this.logs.push(record.message)];
     const shared = { spec, clock, log, random: this.random };
     process.mesh = new Mesh({ ...shared, roster, seat, dial: this.#dialFrom(process) });
-    process.engine = new Engine({ ...shared, code, groupings, resources: "/", timeline: clock, peers: process.mesh });
+    process.engine = new Engine({
+      ...shared,
+      code,
+      groupings,
+      resources: "/",
+      timeline: clock,
+      peers: process.mesh,
+      services: new StateHost(spec.name),
+    });
     process.accept = reception("run", process.mesh, process.engine);
     this.members?.[seat].broke();
     for (const other of this.processes.filter(({ isCutOff }) => !isCutOff)) {

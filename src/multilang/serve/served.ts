@@ -10,6 +10,7 @@ import { Scheduler } from "../../engine/scheduler.ts";
 import type { TaskSetup } from "../../engine/task.ts";
 import { TaskLog } from "../../engine/task-log.ts";
 import type { EngineTuple } from "../../engine/tuple.ts";
+import { StateHost } from "../../state/state-host.ts";
 import { plainConfig, settingsOf } from "../../topology/settings.ts";
 import type { ComponentSpec, ConfigSpec } from "../../topology/spec.ts";
 import { encodeValuesJson } from "../../values/json-encode.ts";
@@ -62,7 +63,16 @@ export function setupFor(definition: Declared, host: Host, outgoing: Outgoing): 
     outlets: new Outlets(outlets),
     scheduler: new Scheduler(clock, clock),
     random: new Random(crypto.getRandomValues(new Int32Array(3))),
-    context: { ...place, config: plainConfig(conf), settings, log, clock, now: () => clock.now() },
+    context: {
+      ...place,
+      config: plainConfig(conf),
+      settings,
+      log,
+      clock,
+      now: () => clock.now(),
+      hasInputEnded: () => false,
+    },
+    services: new StateHost(String(conf["topology.name"])),
     abort,
   };
 }

@@ -4,6 +4,7 @@ import type { LogSink } from "../../engine/log.ts";
 import { Outlet, Outlets } from "../../engine/outlet.ts";
 import { TaskLog } from "../../engine/task-log.ts";
 import { Resolver } from "../../secrets/resolve.ts";
+import { MemoryStore } from "../../state/memory-store.ts";
 import { settingsOf } from "../../topology/settings.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
 import { admit } from "../../values/admit.ts";
@@ -67,7 +68,17 @@ export class Solo {
     };
     const shared = { settings, clock, log, abort };
     const task = { componentId, taskId, taskIndex, taskCount, tasksOf, config: {}, resources: child.cwd };
-    this.context = { ...shared, ...task, now: () => clock.now(), signal: this.#crashed.signal, crash: abort };
+    const openTable = (table: string) => memory.open({ topology: "", table });
+    const memory = new MemoryStore();
+    this.context = {
+      ...shared,
+      ...task,
+      openTable,
+      hasInputEnded: () => false,
+      now: () => clock.now(),
+      signal: this.#crashed.signal,
+      crash: abort,
+    };
     const launch = withDebugger(launchOf({ command: child.command, env: child.env }, child.cwd, settings));
     const introduction = { conf: child.conf, context: child.context };
     this.conversation = { ...shared, launch, introduction, nursery: new Nursery() };
