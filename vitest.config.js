@@ -4,7 +4,14 @@ import { defineConfig } from "vitest/config";
 const source = (path) => fileURLToPath(new URL(`src/${path}`, import.meta.url));
 
 export default defineConfig({
-  resolve: { alias: { "shamal/testing": source("testing/index.ts"), shamal: source("index.ts") } },
+  resolve: {
+    alias: {
+      "shamal/connectors": source("connectors/index.ts"),
+      "shamal/trident": source("trident/index.ts"),
+      "shamal/testing": source("testing/index.ts"),
+      shamal: source("index.ts"),
+    },
+  },
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/integration/**"],

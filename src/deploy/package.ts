@@ -4,7 +4,7 @@ import { RESOURCES } from "../storm/jar/unpack-jar.ts";
 import { type JarEntry, writeJar } from "../storm/jar/write-jar.ts";
 import { bundleServer } from "../storm/package/bundle.ts";
 import { isServed, launchFiles } from "../storm/package/launchers.ts";
-import { CODE_BUNDLE, encodeManifest, MANIFEST, OWN_FOLDER } from "../storm/package/manifest.ts";
+import { CODE_BUNDLE, encodeManifest, MANIFEST, needsLibraries, OWN_FOLDER } from "../storm/package/manifest.ts";
 import { relocate } from "../storm/package/relocate.ts";
 import { collectResources, type ResourceFiles } from "../storm/package/resource-files.ts";
 import { refuse } from "../topology/problem.ts";
@@ -41,13 +41,16 @@ export async function packageTopology(loaded: Loaded, jar: string, options: Pack
     const libraries = await packLibraries(loaded, resources, scratch, options.vendor ?? false);
     const spec = { ...blueprint.spec, components, config: { ...blueprint.spec.config, ...libraries.config } };
     const given = { ...options.config, ...libraries.config };
+    const code = { builtins, hasCode: bundle !== undefined, entryPoints: bundle?.entryPoints ?? [] };
     const entries: JarEntry[] = [
-      { name: MANIFEST, content: encodeManifest({ spec, given, builtins, hasCode: bundle !== undefined }) },
+      { name: MANIFEST, content: encodeManifest({ spec, given, ...code, filled: blueprint.filled ?? {} }) },
       ...files,
       ...libraries.files,
       ...launchFiles(spec, files),
-      ...(bundle ? [{ name: CODE_BUNDLE, content: bundle }] : []),
-      ...(components.some(isServed) ? [{ name: `${OWN_FOLDER}/serve.mjs`, content: await bundleServer() }] : []),
+      ...(bundle ? [{ name: CODE_BUNDLE, content: bundle.content }] : []),
+      ...(components.some(isServed)
+        ? [{ name: `${OWN_FOLDER}/serve.mjs`, content: await bundleServer(needsLibraries(code)) }]
+        : []),
     ];
     await writeJar(jar, [
       { name: "META-INF/MANIFEST.MF", content: "Manifest-Version: 1.0\r\nCreated-By: Shamal\r\n\r\n" },

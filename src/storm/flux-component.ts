@@ -4,6 +4,7 @@ import { describe, nameOf } from "../topology/describe.ts";
 import { type ComponentSpec, DEFAULT_STREAM } from "../topology/spec.ts";
 import { suggest } from "../topology/suggest.ts";
 import { BUILTINS } from "./builtins.ts";
+import { CATALOG, loadBuiltin } from "./catalog.ts";
 import { Draft } from "./draft.ts";
 import { COMPONENT_CLASSES } from "./java-components.ts";
 import { buildObject, OBJECT_KEYS } from "./java-object.ts";
@@ -11,6 +12,7 @@ import { type FluxScope, readExport } from "./module-export.ts";
 import { splitCommand } from "./split-command.ts";
 import type { YamlNode } from "./yaml/node.ts";
 import { type Placed, peekText, type Reader, type YamlRecord } from "./yaml/reader.ts";
+import { SECTIONS } from "./yaml-sections.ts";
 
 const KINDS = ["command", "module", "builtin", "className"] as const;
 const SHELL_KEYS = ["outputs", "direct", "env", "cwd", "build", "lines"] as const;
@@ -21,6 +23,7 @@ export const COMPONENT_KEYS = [
     "id",
     ...KINDS,
     "export",
+    "options",
     ...SHELL_KEYS,
     "config",
     "parallelism",
@@ -29,7 +32,9 @@ export const COMPONENT_KEYS = [
     ...LOAD_KEYS,
   ] as const),
 ];
+const SECTION_KEYS = Object.keys(SECTIONS);
 const UNSET = -1;
+const ONE_KIND = 'Give it one of "command", "module", "builtin" and "className".';
 
 type Keys = YamlRecord<(typeof COMPONENT_KEYS)[number]>;
 
@@ -42,7 +47,7 @@ export async function readComponent(
   const { reader } = scope;
   const written = peekText(node, "id");
   const owner = written === undefined ? `a ${role}` : nameOf({ role, id: written });
-  const keys = reader.record(node, owner, COMPONENT_KEYS);
+  const keys = reader.record(node, owner, [...COMPONENT_KEYS, ...(role === "bolt" ? SECTION_KEYS : [])]);
   const id = reader.required(keys.id, "id", node, owner);
   if (!id) return undefined;
   const draft = new Draft(id.value, role, reader);
@@ -67,20 +72,36 @@ export async function readComponent(
   const tasks = reader.integer(keys.numTasks, `"numTasks" of ${owner}`);
   if (tasks && tasks.value !== UNSET)
     draft.config.set("topology.tasks", draft.places.take(["config", "topology.tasks"], tasks));
+  if (draft.isReadable) await readSections(draft, node, keys, scope);
   return draft;
+}
+
+/** They come last, so that each sees the whole of what it adds to. */
+async function readSections(draft: Draft, node: YamlNode, keys: YamlRecord<string>, scope: FluxScope): Promise<void> {
+  const { reader, filler } = scope;
+  const problemsBefore = reader.problems.length;
+  for (const [key, load] of Object.entries(SECTIONS)) {
+    const section = keys[key] && filler.fill(keys[key]);
+    if (section) await (await load()).read(draft, section, scope);
+  }
+  const isSound = reader.problems.length === problemsBefore;
+  if (isSound && !draft.shell && !draft.code)
+    reader.report(node, `${nameOf(draft)} does not say what it runs. ${ONE_KIND}`);
+  draft.isReadable = reader.problems.length === problemsBefore;
 }
 
 async function define(draft: Draft, node: YamlNode, keys: Keys, scope: FluxScope): Promise<void> {
   const { reader, refs } = scope;
   const owner = nameOf(draft);
   const kinds = KINDS.filter((kind) => keys[kind]);
+  if (kinds.length === 0 && SECTION_KEYS.some((key) => key in keys)) return;
   if (kinds.length !== 1) {
     const found = kinds.length === 0 ? "does not say what it runs" : `has both "${kinds[0]}" and "${kinds[1]}"`;
-    reader.report(node, `${owner} ${found}. Give it one of "command", "module", "builtin" and "className".`);
+    reader.report(node, `${owner} ${found}. ${ONE_KIND}`);
   } else if (keys.command) {
     draft.setCommand(readCommand(keys.command, `"command" of ${owner}`, reader));
   } else if (keys.builtin) {
-    readBuiltin(draft, keys.builtin, reader);
+    await readBuiltin(draft, keys.builtin, keys.options, scope);
   } else if (keys.module) {
     const exported = await readExport(keys, owner, scope);
     const fault = exported && definitionFault(exported.value, draft.role);
@@ -109,13 +130,23 @@ function readCommand(node: YamlNode, what: string, reader: Reader): Placed<Place
   return { value: split.words.map((value) => ({ value, location })), location };
 }
 
-function readBuiltin(draft: Draft, node: YamlNode, reader: Reader): void {
+async function readBuiltin(draft: Draft, node: YamlNode, options: YamlNode | undefined, scope: FluxScope) {
+  const { reader, filler } = scope;
   const name = reader.text(node, `"builtin" of ${nameOf(draft)}`)?.value;
   if (name === undefined) return;
   const fitting = new Map(Object.entries(BUILTINS).filter(([, { role }]) => role === draft.role));
   const definition = fitting.get(name.toLowerCase());
-  if (definition) draft.adopt(definition);
-  else reader.report(node, `${describe(name)} is no built-in ${draft.role}. ${suggest(name, [...fitting.keys()])}`);
+  const builtin = await loadBuiltin(draft.role, name.toLowerCase());
+  if (builtin) {
+    const filled = filler.fill(options ?? { kind: "map", entries: new Map(), location: node.location });
+    if (filled) (await import("./yaml-options.ts")).adoptBuiltin(draft, builtin, filled, reader);
+  } else if (definition) {
+    draft.adopt(definition);
+    if (options) reader.report(options, `the built-in ${describe(name)} takes no options. Remove them.`);
+  } else {
+    const known = [...fitting.keys(), ...Object.keys(CATALOG[draft.role])];
+    reader.report(node, `${describe(name)} is no built-in ${draft.role}. ${suggest(name, known)}`);
+  }
 }
 
 function readOutputs(draft: Draft, { outputs, direct }: Keys, reader: Reader): void {
@@ -151,5 +182,6 @@ function refuseStrayKeys(draft: Draft, keys: Keys, reader: Reader): void {
   };
   if (!draft.shell) refuse(SHELL_KEYS, "command");
   if (!keys.module) refuse(["export"], "module");
+  if (!keys.builtin) refuse(["options"], "builtin");
   if (!keys.className) refuse(OBJECT_KEYS, "className");
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { describe } from "../topology/describe.ts";
 import { type Location, refuse } from "../topology/problem.ts";
+import type { ConfigSpec } from "../topology/spec.ts";
 import { type Filters, substitute } from "./substitute.ts";
 import { readText } from "./text-file.ts";
 import type { YamlEntry, YamlMap, YamlNode } from "./yaml/node.ts";
@@ -9,6 +10,8 @@ import { parseYaml } from "./yaml/parse.ts";
 import { peekText, type Reader } from "./yaml/reader.ts";
 
 export interface FileOptions {
+  /** From `-c`. */
+  readonly config?: ConfigSpec | undefined;
   readonly filter?: string | undefined;
   readonly envFilter?: boolean | undefined;
   /** The folder that stands in for Java's. */
@@ -34,7 +37,7 @@ const MAX_INCLUDES = 100;
 /** Throws if a file cannot be parsed: without it, most other problems would be false. */
 export async function readSections(file: string, options: FileOptions, reader: Reader): Promise<Sections> {
   const properties = options.filter === undefined ? undefined : await readProperties(options.filter);
-  const filters = { properties, useEnv: options.envFilter ?? false };
+  const filters = { properties, useEnv: options.envFilter ?? false, config: options.config };
   const main = await readOne(file, await textOf(file, "this file", { file }), filters, reader);
   let sections: Sections = main;
   if (main.includes.length > MAX_INCLUDES)

@@ -13,6 +13,7 @@ import { readRefs } from "./java-values.ts";
 import type { FluxScope, ImportModule } from "./module-export.ts";
 import { Places } from "./places.ts";
 import { exactOf } from "./yaml/node.ts";
+import { Filler } from "./yaml/placeholders.ts";
 import { Reader } from "./yaml/reader.ts";
 
 export interface FluxOptions extends FileOptions {
@@ -26,7 +27,9 @@ export async function readFlux(file: string, options: FluxOptions): Promise<Blue
     if (!(error instanceof InvalidTopologyError)) throw error;
     throw new InvalidTopologyError([...reader.problems, ...error.problems], reader.warnings);
   });
-  const scope = { reader, refs: readRefs(sections.components, reader), importModule: options.importModule };
+  const defaults = Object.fromEntries([...sections.config].map(([key, { value }]) => [key, exactOf(value)]));
+  const filler = new Filler({ ...defaults, ...options.config }, reader);
+  const scope = { reader, filler, refs: readRefs(sections.components, reader), importModule: options.importModule };
   const written = await readDrafts(sections, scope);
   const edges = await readEdges(sections.streams, scope);
   const inputs = inputsOf(written, edges, reader);
@@ -58,6 +61,7 @@ export async function readFlux(file: string, options: FluxOptions): Promise<Blue
     },
     natives: new Map(drafts.flatMap(({ id, code }) => (code ? [[id, code]] : []))),
     groupings,
+    filled: Object.fromEntries(filler.used),
     problems: reader.problems,
     warnings: reader.warnings,
     unreadable: new Set(drafts.filter(({ isReadable }) => !isReadable).map(({ id }) => id)),

@@ -5,6 +5,7 @@ import { suggest } from "../topology/suggest.ts";
 import { pathFrom } from "./flux-files.ts";
 import type { Refs } from "./java-object.ts";
 import { fileFault } from "./text-file.ts";
+import type { Filler } from "./yaml/placeholders.ts";
 import type { Placed, Reader, YamlRecord } from "./yaml/reader.ts";
 
 /** Takes an absolute path, and rejects with an `InvalidTopologyError`. */
@@ -14,6 +15,7 @@ export type ImportModule = (file: string) => Promise<Readonly<Record<string, unk
 export interface FluxScope {
   readonly reader: Reader;
   readonly refs: Refs;
+  readonly filler: Filler;
   readonly importModule: ImportModule;
 }
 

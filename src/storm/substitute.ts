@@ -1,15 +1,19 @@
 import process from "node:process";
 import { InvalidTopologyError, type Location, type Problem } from "../topology/problem.ts";
+import type { ConfigSpec } from "../topology/spec.ts";
 import { nearest } from "../topology/suggest.ts";
 import type { Source } from "./yaml/parse.ts";
+import { PLACEHOLDER, rangesOf, shield } from "./yaml/placeholders.ts";
+import { SECTIONS } from "./yaml-sections.ts";
 
 export interface Filters {
   /** From the file given to `--filter`. */
   readonly properties: ReadonlyMap<string, string> | undefined;
   readonly useEnv: boolean;
+  /** From `-c`. It reaches only the keys that Flux does not have, and is filled in after parsing. */
+  readonly config?: ConfigSpec | undefined;
 }
 
-const PLACEHOLDER = /\$\{([^${}\n]+)\}/g;
 const COMMENT_OR_QUOTED = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(?<=^|\s)#.*/gm;
 const INDEXED = /^(.+)\[(\d+)\]$/;
 const LIST_ITEM = /"((?:[^"\\]|\\.)*)"|[^,\s][^,]*/g;
@@ -26,10 +30,13 @@ export function substitute(written: string, file: string, filters: Filters, warn
   const uncommented = written.replace(COMMENT_OR_QUOTED, (part) => (part[0] === "#" ? " ".repeat(part.length) : part));
   const starts: number[] = [];
   const replacements: { writtenStart: number; writtenEnd: number; end: number }[] = [];
+  const filledLater = rangesOf(["options", ...Object.keys(SECTIONS)], written);
   let growth = 0;
   const text = written.replace(PLACEHOLDER, (placeholder, name: string, offset: number) => {
     const value = lookUp(name, filters);
     if (uncommented[offset] === " " && (value === undefined || value.includes("\n"))) return placeholder;
+    const isForConfig = value === undefined || Object.hasOwn(filters.config ?? {}, name);
+    if (isForConfig && filledLater.some(([start, end]) => start <= offset && offset < end)) return shield(placeholder);
     if (value === undefined) {
       const message = `${placeholder} has no value, and stays as written. ${hintFor(name, filters)}`;
       warnings.push({ message, location: locateWritten(offset) });

@@ -1,6 +1,6 @@
 import type { CustomGrouping, NativeCode } from "./component.ts";
 import type { Location, Problem } from "./problem.ts";
-import type { TopologySpec } from "./spec.ts";
+import type { ConfigSpec, TopologySpec } from "./spec.ts";
 
 /** The way from a spec's root to one of its parts, such as `["components", 2, "inputs", 0, "stream"]`. */
 export type SpecPath = readonly (string | number)[];
@@ -18,6 +18,8 @@ export interface Blueprint {
   readonly warnings?: readonly Problem[];
   /** Components whose definition is among the problems. Their streams are unknown, so no subscriber is blamed. */
   readonly unreadable?: ReadonlySet<string>;
+  /** The config that was filled into options, which a later `-c` can no longer reach. */
+  readonly filled?: ConfigSpec;
   /** Where the part at `path` was written, or else the nearest part around it. */
   locate(path: SpecPath): Location | undefined;
 }

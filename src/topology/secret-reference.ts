@@ -7,6 +7,9 @@ import type { ComponentSpec, TopologySpec } from "./spec.ts";
 
 export const SECRET_REFERENCE = /^secret:(?:env:([A-Za-z_][A-Za-z0-9_]*)|file:(\/[^\0\r\n]+))$/;
 
+/** The config key that holds the references among a built-in's options, by their dotted paths. */
+export const SECRET_OPTIONS = "builtin.secrets";
+
 /** Loose, so that a misspelt reference is refused and not used as a password. */
 const MEANT_AS_REFERENCE = /^\s*secrets?:/i;
 
@@ -36,7 +39,9 @@ export function mapTexts(value: Exact, replace: (text: string, at: string) => st
 
 /** How messages name a place that may hold a reference: `config "db" at .password of bolt "store"`. */
 export function placeName(section: "config" | "env", key: string, at: string, owner?: string): string {
-  return `${section} ${describe(key)}${at && ` at ${at}`}${owner ? ` of ${owner}` : ""}`;
+  const place =
+    key === SECRET_OPTIONS ? `option ${describe(at.slice(1))}` : `${section} ${describe(key)}${at && ` at ${at}`}`;
+  return `${place}${owner ? ` of ${owner}` : ""}`;
 }
 
 /** A text in a place where a reference may stand. */

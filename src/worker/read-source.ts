@@ -71,8 +71,8 @@ export async function readYaml(
     modules.set(path, exports);
     return exports;
   };
-  const { filter, envFilter } = options;
-  const blueprint = await readFlux(file, { filter, envFilter, classpath, importModule: importAndNote });
+  const { config, filter, envFilter } = options;
+  const blueprint = await readFlux(file, { config, filter, envFilter, classpath, importModule: importAndNote });
   return { blueprint, resources, code: { modules } };
 }
 

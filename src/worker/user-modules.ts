@@ -3,11 +3,16 @@ import { createJiti } from "jiti";
 // Not a dependency on a later layer: the public API is only handed on, to the user's `import "shamal"`.
 import * as shamal from "../index.ts";
 import { cacheFolder } from "../multilang/cache-folder.ts";
+import { ENTRY_POINTS } from "../storm/entry-points.ts";
 import { InvalidTopologyError, type Problem } from "../topology/problem.ts";
 import { problemOfThrown } from "../topology/thrown.ts";
 
+const virtualModules = { shamal };
+// jiti awaits what it finds here, so a getter can load an entry point when it is first imported.
+for (const [name, get] of Object.entries(ENTRY_POINTS)) Object.defineProperty(virtualModules, name, { get });
+
 const jiti = createJiti(import.meta.url, {
-  virtualModules: { shamal },
+  virtualModules,
   fsCache: join(cacheFolder(), "modules"),
 });
 

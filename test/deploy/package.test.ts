@@ -206,7 +206,7 @@ test("a jar is not written over its source, nor where it cannot be", async () =>
 });
 
 test.each([
-  ['{"version": 2}', "this jar has format 2, and this Shamal reads 1"],
+  ['{"version": 3}', "this jar has format 3, and this Shamal reads up to 2"],
   ['{"version": 1, "spec": 3}', "this file is damaged"],
   ["{", "this file is damaged"],
 ])("the manifest %s is refused", async (manifest, message) => {

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { COMPONENT_KEYS } from "../../src/storm/flux-component.ts";
 import { GROUPING_KEYS } from "../../src/storm/flux-grouping.ts";
+import { SECTIONS } from "../../src/storm/yaml-sections.ts";
 import { SCHEMA } from "./schema.ts";
 
 const root = new URL("../../", import.meta.url);
@@ -19,7 +20,7 @@ test("schema/topology.json is up to date", async () => {
 
 test("it has the keys that the loader reads", () => {
   const { bolts, streams } = SCHEMA.properties;
-  expect(Object.keys(bolts.items.properties).sort()).toEqual([...COMPONENT_KEYS].sort());
+  expect(Object.keys(bolts.items.properties).sort()).toEqual([...COMPONENT_KEYS, ...Object.keys(SECTIONS)].sort());
   expect(Object.keys(streams.items.properties.grouping.anyOf[1].properties).sort()).toEqual([...GROUPING_KEYS].sort());
 });
 

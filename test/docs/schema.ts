@@ -1,9 +1,11 @@
 // What schema/topology.json is made from.
 
 import { BUILTINS } from "../../src/storm/builtins.ts";
+import { SECTIONS } from "../../src/storm/yaml-sections.ts";
 import { SECRET_REFERENCE } from "../../src/topology/secret-reference.ts";
 import { SETTINGS } from "../../src/topology/settings.ts";
 import { KEYED_GROUPINGS, KEYLESS_GROUPINGS, LINE_FORMATS } from "../../src/topology/spec.ts";
+import { ABOUTS, yamlSchemaOf } from "./options.ts";
 
 const ref = (name, description) => ({ $ref: `#/definitions/${name}`, description });
 const text = (description) => ref("text", description);
@@ -27,6 +29,14 @@ const javaObject = {
   factoryArgs: list({}),
 };
 
+const sections = Object.fromEntries(
+  await Promise.all(Object.entries(SECTIONS).map(async ([key, load]) => [key, yamlSchemaOf((await load()).schema)])),
+);
+const aboutsOf = (role) => ABOUTS.filter((about) => about.role === role);
+const kinds = ["command", "module", "builtin", "className"].map((key) => ({ required: [key] }));
+/** A section may be all that a bolt runs. */
+const sectionsAlone = Object.keys(sections).map((key) => ({ required: [key], not: { anyOf: kinds } }));
+
 const component = (role) => ({
   ...record(
     {
@@ -34,7 +44,12 @@ const component = (role) => ({
       command: ref("command", "A program that speaks multilang, unless `lines` is set. No shell runs it."),
       module: text("A TypeScript or JavaScript file, relative to this one."),
       export: text("The module's export. Default: default."),
-      builtin: anyCase(Object.keys(BUILTINS).filter((name) => BUILTINS[name].role === role)),
+      builtin: anyCase([
+        ...Object.keys(BUILTINS).filter((name) => BUILTINS[name].role === role),
+        ...aboutsOf(role).map(({ name }) => name),
+      ]),
+      options: { type: ["object", "null"], description: "The options of a builtin." },
+      ...(role === "bolt" && sections),
       outputs: {
         anyOf: [ref("names"), { type: "object", additionalProperties: ref("names") }],
         description: "The fields of the stream default, or a map from stream to fields.",
@@ -58,7 +73,15 @@ const component = (role) => ({
     },
     ["id"],
   ),
-  oneOf: ["command", "module", "builtin", "className"].map((key) => ({ required: [key] })),
+  anyOf: [{ oneOf: kinds }, ...(role === "bolt" ? sectionsAlone : [])],
+  allOf: [
+    { dependencies: { options: ["builtin"] } },
+    ...aboutsOf(role).map(({ name, summary, options }) => ({
+      if: { properties: { builtin: { const: name } }, required: ["builtin"] },
+      // biome-ignore lint/suspicious/noThenProperty: JSON Schema names it so.
+      then: { properties: { options: { ...yamlSchemaOf(options), description: summary } } },
+    })),
+  ],
 });
 
 const groupingType = anyCase([...KEYLESS_GROUPINGS, ...KEYED_GROUPINGS, "custom"]);

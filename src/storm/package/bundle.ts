@@ -2,8 +2,9 @@ import { dirname, extname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type BuildFailure, type BuildOptions, build, type Message, type Plugin } from "esbuild";
 import { InvalidTopologyError, type Problem } from "../../topology/problem.ts";
+import { ENTRY_POINTS } from "../entry-points.ts";
 import { OWN_FOLDER } from "./manifest.ts";
-import { API_KEY } from "./open-package.ts";
+import { apiKey } from "./open-package.ts";
 
 const SHARED = {
   bundle: true,
@@ -15,11 +16,17 @@ const SHARED = {
   keepNames: true,
 } as const satisfies BuildOptions;
 
+export interface Bundle {
+  readonly content: Uint8Array;
+  /** What it imports of Shamal, beside `shamal` itself. */
+  readonly entryPoints: readonly string[];
+}
+
 /**
  * One ES module of the user's code and its npm dependencies. `entry` is its source, which imports from `home`, the
  * user's main module. Rejects with an `InvalidTopologyError`.
  */
-export async function bundleCode(entry: string, home: string, resources: string): Promise<Uint8Array> {
+export async function bundleCode(entry: string, home: string, resources: string): Promise<Bundle> {
   // Code finds its data files from its own place, so it is told the one that it had beside the resources.
   const place = relative(join(resources, OWN_FOLDER), home).split("/").map(encodeURIComponent).join("/");
   const banner = [
@@ -39,14 +46,16 @@ export async function bundleCode(entry: string, home: string, resources: string)
   };
   const folder = dirname(home);
   const stdin = { contents: entry, resolveDir: folder };
+  const entryPoints = new Set<string>();
   try {
-    return await bundle({
+    const content = await bundle({
       stdin,
       absWorkingDir: folder,
       banner: { js: banner.join("\n") },
       define,
-      plugins: [hostsApi],
+      plugins: [hostsApi(entryPoints)],
     });
+    return { content, entryPoints: [...entryPoints].sort() };
   } catch (error) {
     const { errors } = error as Partial<BuildFailure>;
     if (!errors) throw error;
@@ -55,11 +64,16 @@ export async function bundleCode(entry: string, home: string, resources: string)
 }
 
 /** The program that runs a packaged component as a multilang child: Shamal's engine, without its front ends. */
-export function bundleServer(): Promise<Uint8Array> {
+export function bundleServer(hasLibraries: boolean): Promise<Uint8Array> {
   const here = fileURLToPath(import.meta.url);
   const sources = resolve(here, "../../..");
   const entryPoints = [join(sources, "cli", `serve-packaged${extname(here)}`)];
-  return bundle({ entryPoints, absWorkingDir: sources, minifyWhitespace: true, plugins: [withoutLazyParts] });
+  return bundle({
+    entryPoints,
+    absWorkingDir: sources,
+    minifyWhitespace: true,
+    plugins: [withoutLazyParts(hasLibraries, sources)],
+  });
 }
 
 async function bundle(options: BuildOptions): Promise<Uint8Array> {
@@ -67,22 +81,31 @@ async function bundle(options: BuildOptions): Promise<Uint8Array> {
   return outputFiles[0]?.contents as Uint8Array;
 }
 
-const hostsApi: Plugin = {
+const hostsApi = (used: Set<string>): Plugin => ({
   name: "shamal",
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^shamal$/ }, ({ path }) => ({ path, namespace: "host" }));
-    onLoad({ filter: /./, namespace: "host" }, () => ({
-      contents: `module.exports = globalThis[Symbol.for(${JSON.stringify(API_KEY)})];`,
+    onResolve({ filter: new RegExp(`^(${["shamal", ...Object.keys(ENTRY_POINTS)].join("|")})$`) }, ({ path }) => {
+      if (path !== "shamal") used.add(path);
+      return { path, namespace: "host" };
+    });
+    onLoad({ filter: /./, namespace: "host" }, ({ path }) => ({
+      contents: `module.exports = globalThis[Symbol.for(${JSON.stringify(apiKey(path))})];`,
     }));
   },
-};
+});
 
-const withoutLazyParts: Plugin = {
+/** The modules whose lazy imports lead to built-ins and entry points. */
+const LIBRARIES = /^(storm\/(catalog|entry-points)\.|(connectors|trident|windowing)\/)/;
+
+const withoutLazyParts = (hasLibraries: boolean, sources: string): Plugin => ({
   name: "lazy-parts",
   setup({ onResolve }) {
-    onResolve({ filter: /./ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : undefined));
+    onResolve({ filter: /./ }, ({ kind, importer }) => {
+      const isKept = kind !== "dynamic-import" || (hasLibraries && LIBRARIES.test(relative(sources, importer)));
+      return isKept ? undefined : { external: true };
+    });
   },
-};
+});
 
 function problemOf({ text, location }: Message, folder: string): Problem {
   const fix = text.includes('".node"') ? " A native addon cannot travel: run this component as a command." : "";

@@ -6,26 +6,36 @@ import { decodeConfig, membersOf, specOf } from "../../topology/spec-text.ts";
 import { toPlain } from "../../values/admit.ts";
 import { encodeJson } from "../../values/json-encode.ts";
 import type { Exact } from "../../values/value.ts";
-import type { BUILTINS } from "../builtins.ts";
 
 /** What `shamal package` adds to a jar lies here, within `resources/`: Storm unpacks nothing else. */
 export const OWN_FOLDER = "_shamal";
 export const MANIFEST = `${OWN_FOLDER}/package.shamal.json`;
 export const CODE_BUNDLE = `${OWN_FOLDER}/code.mjs`;
-const VERSION = 1;
+/** Version 2 added the options of built-ins, `entryPoints` and `filled`. */
+const VERSION = 2;
 
 /** A packaged topology. This is a stored format. */
 export interface Manifest {
   readonly spec: TopologySpec;
   /** The config that was given at packaging, which a function of config is given again. */
   readonly given: ConfigSpec;
-  /** The components that Shamal itself supplies, as pairs of id and name. */
-  readonly builtins: readonly (readonly [string, keyof typeof BUILTINS])[];
+  /** The components that Shamal itself supplies, with the options of those from the catalog. */
+  readonly builtins: readonly (readonly [id: string, name: string, options?: Exact])[];
   readonly hasCode: boolean;
+  /** What the code imports of Shamal, beside `shamal` itself. */
+  readonly entryPoints: readonly string[];
+  /** The config that was filled into options. */
+  readonly filled: ConfigSpec;
 }
 
+/** Whether it needs more of Shamal than the engine and Storm's examples. */
+export function needsLibraries({ builtins, entryPoints }: Pick<Manifest, "builtins" | "entryPoints">): boolean {
+  return entryPoints.length > 0 || builtins.some(([, , options]) => options !== undefined);
+}
+
+/** In the lowest version that will do, so that a cluster that is not yet upgraded runs all that it can. */
 export function encodeManifest(manifest: Manifest): string {
-  return `${encodeJson({ version: VERSION, ...manifest } as unknown as Exact)}\n`;
+  return `${encodeJson({ version: needsLibraries(manifest) ? VERSION : 1, ...manifest } as unknown as Exact)}\n`;
 }
 
 /** Throws an `InvalidTopologyError`. */
@@ -41,13 +51,15 @@ export function readManifest(resources: string): Manifest {
   };
   const stored = attempt(() => decodeConfig(readFileSync(location.file, "utf8")));
   if (typeof stored.version !== "number") damaged();
-  if (stored.version !== VERSION) {
-    refuse(`this jar has format ${stored.version}, and this Shamal reads ${VERSION}. Upgrade Shamal.`, location);
+  if (stored.version !== 1 && stored.version !== VERSION) {
+    refuse(`this jar has format ${stored.version}, and this Shamal reads up to ${VERSION}. Upgrade Shamal.`, location);
   }
   return attempt(() => ({
     spec: specOf(membersOf(stored.spec)),
     given: membersOf(stored.given),
     builtins: [...(toPlain(stored.builtins ?? null) as Manifest["builtins"])],
     hasCode: stored.hasCode === true,
+    entryPoints: [...(toPlain(stored.entryPoints ?? []) as string[])],
+    filled: membersOf(stored.filled ?? {}),
   }));
 }

@@ -9,11 +9,16 @@ import { type Location, refuse } from "../../topology/problem.ts";
 import type { ConfigSpec, TopologySpec } from "../../topology/spec.ts";
 import { decodeConfig } from "../../topology/spec-text.ts";
 import { problemOfThrown } from "../../topology/thrown.ts";
+import { encodeJson } from "../../values/json-encode.ts";
 import { BUILTINS } from "../builtins.ts";
+import { loadBuiltin } from "../catalog.ts";
+import { ENTRY_POINTS } from "../entry-points.ts";
 import { CODE_BUNDLE, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
 
 /** The global through which bundled code gets `import "shamal"`, so that it runs on the engine that loads it. */
-export const API_KEY = "shamal.api";
+export function apiKey(entryPoint: string): string {
+  return entryPoint.replace("shamal", "shamal.api");
+}
 
 /** Carries the `-c` of a submission to the children on Storm, as JSON text, since Storm's conf alters numbers. */
 export const GIVEN_KEY = "shamal.given";
@@ -33,19 +38,42 @@ export interface CodeBundle {
 export async function openPackage(resources: string, config: ConfigSpec, api: object): Promise<Blueprint> {
   const manifest = readManifest(resources);
   const location = { file: join(resources, MANIFEST) };
-  const bundle = manifest.hasCode ? await importBundle(join(resources, CODE_BUNDLE), api) : {};
+  const bundle = manifest.hasCode ? await importBundle(join(resources, CODE_BUNDLE), api, manifest) : {};
   const placed = { problems: [], locate: () => location };
   if (bundle.topology !== undefined)
     return { ...(await reevaluate(bundle.topology, manifest, config, location)), ...placed };
-  const builtins = manifest.builtins.map(([id, name]) => [id, BUILTINS[name]] as const);
+  refuseRefilling(manifest, config, location);
+  const builtins = await Promise.all(manifest.builtins.map((entry) => remake(entry, manifest.spec, location)));
   const natives = [...builtins, ...(bundle.components ?? [])].map(
     ([id, { code }]) => [id, code as NativeCode] as const,
   );
   return { spec: manifest.spec, natives: new Map(natives), groupings: new Map(bundle.groupings), ...placed };
 }
 
-async function importBundle(file: string, api: object): Promise<CodeBundle> {
-  Object.assign(globalThis, { [Symbol.for(API_KEY)]: api });
+async function remake([id, name, options]: Manifest["builtins"][number], spec: TopologySpec, at: Location) {
+  const role = spec.components.find((component) => component.id === id)?.role ?? "bolt";
+  const definition: ComponentDefinition | undefined =
+    options === undefined
+      ? BUILTINS[name as keyof typeof BUILTINS]
+      : (await loadBuiltin(role, name))?.(options as never);
+  const fault = definition ? definition.fault : `is the built-in "${name}", which this Shamal lacks.`;
+  if (fault) refuse(`${role} "${id}" ${fault} Upgrade Shamal.`, at);
+  return [id, definition as ComponentDefinition] as const;
+}
+
+function refuseRefilling({ filled }: Manifest, config: ConfigSpec, at: Location): void {
+  for (const [key, value] of Object.entries(filled)) {
+    if (!Object.hasOwn(config, key) || encodeJson(config[key] ?? null) === encodeJson(value)) continue;
+    refuse(`\${${key}} became ${encodeJson(value)} when this jar was made. Package it again with the new -c.`, at);
+  }
+}
+
+async function importBundle(file: string, api: object, { entryPoints }: Manifest): Promise<CodeBundle> {
+  Object.assign(globalThis, { [Symbol.for(apiKey("shamal"))]: api });
+  for (const name of entryPoints) {
+    const load = ENTRY_POINTS[name] ?? refuse(`this Shamal has no "${name}". Upgrade Shamal.`, { file });
+    Object.assign(globalThis, { [Symbol.for(apiKey(name))]: await load() });
+  }
   try {
     return await import(pathToFileURL(file).href);
   } catch (error) {

@@ -1,0 +1,21 @@
+import type { Builtin } from "../topology/builtin.ts";
+import type { ComponentSpec } from "../topology/spec.ts";
+
+/** A built-in whose options are not known to the compiler, as when YAML gives them. */
+export type AnyBuiltin = Pick<Builtin, "about"> & ((options: never) => ReturnType<Builtin>);
+
+type Entries = Readonly<Record<string, () => Promise<AnyBuiltin>>>;
+
+/** What `builtin:` can name, beside Storm's examples. Each is loaded on use, under the name in its `about`. */
+export const CATALOG: Readonly<Record<ComponentSpec["role"], Entries>> = {
+  spout: {
+    // One line each.
+  },
+  bolt: {
+    // One line each.
+  },
+};
+
+export function loadBuiltin(role: ComponentSpec["role"], name: string): Promise<AnyBuiltin> | undefined {
+  return Object.hasOwn(CATALOG[role], name) ? CATALOG[role][name]?.() : undefined;
+}

@@ -1,0 +1,2 @@
+// The entry point `shamal/trident`.
+export {};
