@@ -1,6 +1,7 @@
 // What the engine offers a component beyond the public API. It is enough to put another process behind a task.
 import type { Bolt, BoltCode, BoltOutput, Fields, Spout, SpoutOutput, TaskContext } from "../topology/component.ts";
 import type { Settings } from "../topology/settings.ts";
+import type { InputSpec } from "../topology/spec.ts";
 import type { StateStore, StateTable, StoreSpec } from "../topology/state-store.ts";
 import type { Clock } from "./clock.ts";
 import type { DeferredAcks } from "./deferred-acks.ts";
@@ -12,6 +13,7 @@ export interface HostContext extends TaskContext {
   readonly log: TaskLog;
   readonly clock: Clock;
   readonly settings: Settings;
+  readonly inputs: readonly InputSpec[];
   /** Ends this instance and starts another after a pause. `cured` says that the cause is gone: the pause is short. */
   crash(error: unknown, cured?: boolean): void;
 }

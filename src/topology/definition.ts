@@ -11,6 +11,7 @@ import type {
   TaskContext,
 } from "./component.ts";
 import { DEFAULT_STREAM, type LineFormat, type ShellSpec, type StreamSpec } from "./spec.ts";
+import { readStateOption, type StateOptions } from "./state-option.ts";
 import { suggest } from "./suggest.ts";
 
 const BOLT_KEYS = ["create", "concurrency", "ordered"];
@@ -31,8 +32,8 @@ export function field<T extends Value = Value>(): Field<T> {
 /** A stream's fields in order: names alone, or names with types. */
 export type FieldList = readonly string[] | { readonly [name: string]: Field<Value> };
 
-type StreamLists = { readonly [stream: string]: FieldList };
-type NoStreams = Record<never, never>;
+export type StreamLists = { readonly [stream: string]: FieldList };
+export type NoStreams = Record<never, never>;
 
 type FieldsOf<List> = List extends readonly string[]
   ? { readonly [Name in List[number]]: Value }
@@ -103,6 +104,11 @@ export interface ShellOptions<Outputs, Named> extends Declaration<Outputs, Named
   readonly lines?: LineFormat;
 }
 
+export interface ShellBoltOptions<Outputs, Named> extends ShellOptions<Outputs, Named> {
+  /** Gives the program a dictionary that survives a crash. */
+  readonly state?: boolean | StateOptions;
+}
+
 /** A spout written in TypeScript. */
 export function spout<
   const Outputs extends FieldList = never,
@@ -142,9 +148,19 @@ export function shellSpout<const Outputs extends FieldList = never, const Named 
 
 /** A bolt that is a program speaking multilang. */
 export function shellBolt<const Outputs extends FieldList = never, const Named extends StreamLists = NoStreams>(
-  options: ShellOptions<Outputs, Named>,
+  options: ShellBoltOptions<Outputs, Named>,
 ): BoltDefinition<unknown, StreamsOf<Outputs, Named>> {
-  return { ...declare("bolt", options, SHELL_KEYS), shell: shellSpec(options) };
+  return { ...declareWithState(options, SHELL_KEYS, options.state), shell: shellSpec(options) };
+}
+
+export function declareWithState(
+  options: Declaration<FieldList, StreamLists>,
+  ownKeys: readonly string[],
+  stateOption: unknown,
+) {
+  const declared = declare("bolt" as const, options, [...ownKeys, "state"]);
+  const { config, fault } = readStateOption(stateOption);
+  return { ...declared, config: { ...declared.config, ...config }, fault: declared.fault ?? fault };
 }
 
 export function fieldNames(list: FieldList): readonly string[] {

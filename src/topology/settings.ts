@@ -274,6 +274,24 @@ export const SETTINGS = {
     "lmdb" as StoreSpec,
     'Where state is kept: "lmdb", "memory", or a map with the `type` and the options of another store.',
   ),
+  "shamal.state.keyed": setting(
+    "component",
+    flag,
+    false,
+    "Says that this bolt has [a dictionary of state](keyed-state.md). Its option `state` sets this.",
+  ),
+  "shamal.state.ttl.ms": setting(
+    "component",
+    whole(1),
+    null,
+    "How long a key of a bolt's state lives after its last change. The option `state.ttl` sets this.",
+  ),
+  "shamal.state.cache.bytes": setting(
+    "component",
+    whole(1),
+    32 * 2 ** 20,
+    "Roughly how much of its state a task keeps in memory. A key counts as its text, its value's, and 160 bytes.",
+  ),
   "shamal.poison.max.crashes": setting(
     "component",
     whole(1),

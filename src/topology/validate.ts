@@ -4,6 +4,7 @@ import { checkConfig, warnOfConfig } from "./checks/config.ts";
 import { checkDeadLetters } from "./checks/dead-letters.ts";
 import type { Findings } from "./checks/finding.ts";
 import { checkInputs } from "./checks/inputs.ts";
+import { checkKeyedState } from "./checks/keyed-state.ts";
 import { checkSecrets, warnOfEmbeddedSecrets } from "./checks/secrets.ts";
 import { checkTaskCount, checkWhole, warnOfIdleBolts } from "./checks/whole.ts";
 import { inReadingOrder, type Problem } from "./problem.ts";
@@ -19,6 +20,7 @@ export function validate(blueprint: Blueprint): Problem[] {
     checkConfig,
     checkSecrets,
     checkDeadLetters,
+    checkKeyedState,
     checkTaskCount,
   ];
   return inReadingOrder([...blueprint.problems, ...runChecks(checks, blueprint)]);

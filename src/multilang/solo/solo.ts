@@ -74,6 +74,7 @@ export class Solo {
       ...shared,
       ...task,
       openTable,
+      inputs: [],
       hasInputEnded: () => false,
       now: () => clock.now(),
       signal: this.#crashed.signal,

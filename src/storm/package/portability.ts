@@ -48,6 +48,9 @@ function* checkConfig(config: ConfigSpec, at: SpecPath, owner: string): Findings
       yield { path, message: `${is}, and Storm has no msgpack serializer. Use JSON.` };
     } else if (key.startsWith("shamal.dead.letter.") && value !== null) {
       yield { path, message: `${is}, and Storm sets no poison tuple aside. Remove it.` };
+    } else if (key === "shamal.state.keyed" && value === true) {
+      const fix = "Submit to a Shamal cluster, or have the bolt keep its data in a database.";
+      yield { path, message: `the state${owner} is not portable: Storm keeps state only for bolts in Java. ${fix}` };
     } else if (key.startsWith("shamal.placement.") && value !== null && value !== false) {
       yield { path, message: `${is}, and Storm's scheduler pins nothing. Remove it, or submit to a Shamal cluster.` };
     }
