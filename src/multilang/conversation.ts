@@ -20,7 +20,7 @@ import type { Nursery } from "./nursery.ts";
 import { PrintedOutput } from "./printed-output.ts";
 import { Vigil } from "./vigil.ts";
 import { PULSE_MS, Watchdog } from "./watchdog.ts";
-import { BatchWriter, JsonWriter, MsgpackWriter } from "./writers.ts";
+import { BatchWriter, END, JsonWriter, MsgpackWriter } from "./writers.ts";
 
 const DIALECT_VERSION = 1;
 
@@ -39,6 +39,10 @@ export interface Role {
   readonly role: "spout" | "bolt";
   /** How many tuples or commands the child has yet to work through. */
   readonly backlog: number;
+  /** Capabilities beyond `batch`, which they all need. */
+  readonly offers?: readonly string[];
+  /** A frame that must arrive before all that is yet to be flushed. */
+  preface?(): string | undefined;
   /** The handshake is done. */
   greeted(): void;
   /** Takes a message, unless it is not one of this role's. */
@@ -62,6 +66,8 @@ export interface Role {
 export class Conversation {
   writer: FrameWriter;
   batched = false;
+  /** The capabilities that both sides have agreed on. */
+  accepted: readonly string[] = [];
   /** Whether the child has waited for a reply since the last pulse. */
   asking = false;
   /** Set by `error`; a role clears it when the child shows that it has carried on. */
@@ -73,7 +79,7 @@ export class Conversation {
   readonly #reader: FrameReader;
   readonly #printed: PrintedOutput;
   readonly #stderr = new LineSplitter((line) => this.#printed.line("stderr", line));
-  readonly #offered: readonly string[];
+  readonly #mayBatch: boolean;
   readonly #naps: Coalescer;
   readonly #vigil: Vigil;
   #child: Child | undefined;
@@ -106,7 +112,11 @@ export class Conversation {
     };
     this.#reader = msgpack ? new MsgpackFrameReader(sink, limits) : new JsonFrameReader(sink, limits);
     this.writer = msgpack ? new MsgpackWriter() : new JsonWriter();
-    this.#offered = settings["shamal.multilang.batching"] && !msgpack ? ["batch"] : [];
+    this.#mayBatch = settings["shamal.multilang.batching"] && !msgpack;
+  }
+
+  get #offered(): readonly string[] {
+    return this.#mayBatch ? ["batch", ...(this.#role.offers ?? [])] : [];
   }
 
   /** Bytes written to the child that its pipe has not taken. */
@@ -119,8 +129,15 @@ export class Conversation {
   }
 
   flush(): void {
-    const data = this.writer.take();
-    if (data !== undefined) this.#child?.write(data);
+    const [preface, data] = [this.#role.preface?.(), this.writer.take()];
+    if (preface !== undefined) this.#child?.write(`${preface}${END}${data ?? ""}`);
+    else if (data !== undefined) this.#child?.write(data);
+  }
+
+  /** Sends a frame of the batched dialect that is JSON already. */
+  sendText(frame: string): void {
+    this.flush();
+    this.#child?.write(frame + END);
   }
 
   /** Stops reading, and the watchdog with it, until `resumed`. */
@@ -233,6 +250,7 @@ export class Conversation {
     }
     const accepted = isMessage(shamal) && shamal.version === DIALECT_VERSION ? shamal.capabilities : [];
     this.batched = Array.isArray(accepted) && accepted.includes("batch") && this.#offered.includes("batch");
+    this.accepted = this.batched ? this.#offered.filter((name) => (accepted as unknown[]).includes(name)) : [];
     if (this.batched) this.writer = new BatchWriter();
     this.#options.log.debug(
       `child ${showField(pid)} speaks ${this.batched ? "the batched dialect" : "plain multilang"}`,

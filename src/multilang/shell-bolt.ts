@@ -13,6 +13,8 @@ import { Emits, type EmitTarget } from "./emits.ts";
 import type { Message } from "./frames.ts";
 import { showField } from "./mistakes.ts";
 import { Quarantine } from "./quarantine.ts";
+import { ChildState } from "./state/child-state.ts";
+import type { TaskState } from "./state/task-state.ts";
 import type { Suspects } from "./suspects.ts";
 
 const MAX_LAST_FAILURES = 10_000;
@@ -25,7 +27,9 @@ const OWES_HEARTBEAT: Trouble = {
 /** Puts a child process behind the engine's bolt interface. */
 export class ShellBolt implements HostedBolt, Role, EmitTarget {
   readonly role = "bolt";
+  readonly offers: readonly string[];
   readonly #context: HostContext;
+  readonly #state: ChildState | undefined;
   readonly #suspects: Suspects;
   readonly #conversation: Conversation;
   readonly #emits: Emits;
@@ -38,22 +42,28 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   /** When the child last sent a `sync` that answered nothing, as one that is busy does to stay alive. */
   #keptAliveMs = Number.NEGATIVE_INFINITY;
   #emitCount = 0;
+  #hasEnded = false;
   /** Failed since the child's last `error`. If it now exits, they are what it had in hand. */
   #lastFailures: EngineTuple[] = [];
 
-  constructor(context: HostContext, options: ConversationOptions, suspects: Suspects) {
+  constructor(context: HostContext, options: ConversationOptions, suspects: Suspects, state?: TaskState) {
     this.#context = context;
     this.#suspects = suspects;
     this.#conversation = new Conversation(options, this);
     this.#emits = new Emits(this.#conversation, this);
     this.#gathered = new Coalescer(context.clock, { close: () => this.#out.hold(), open: () => this.#out.release() });
+    this.offers = state ? ["state"] : [];
+    const hooks = { isBusy: () => this.backlog > 0, regulate: () => this.#stateMoved() };
+    this.#state = state && new ChildState(state, this.#conversation, context, hooks);
   }
 
   /** Resolves at the first answered heartbeat, which follows the child's own initialization. */
-  prepare(out: ShellBoltOutput): Promise<void> {
+  async prepare(out: ShellBoltOutput): Promise<void> {
     this.#out = out;
     this.#feed = new BoltFeed(this.#conversation, this.#context, out);
     this.#quarantine = new Quarantine(this.#feed, this.#suspects, out);
+    if (this.#state) await this.#state.open(out.deferAcks());
+    if (this.#hasEnded) return;
     return new Promise((resolve) => {
       this.#onStarted = resolve;
       this.#conversation.start();
@@ -66,38 +76,54 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
       this.#feed.sendTick(tuple);
       return;
     }
-    this.#quarantine.admit(tuple);
-    if (!this.#quarantine.hasRoom) this.#regulate();
+    if (this.#state?.admit(tuple) !== false) this.#quarantine.admit(tuple);
+    if (!this.#hasRoom) this.#regulate();
   }
 
   flush(): void {
+    this.#state?.moved();
     this.#conversation.flush();
+  }
+
+  preface(): string | undefined {
+    return this.#state?.link?.takeAhead();
+  }
+
+  /** It replaces another child, which may have changed the state that this one read as it started. */
+  takeOver(): void {
+    this.#state?.link?.forget();
   }
 
   caughtUp(): boolean {
     this.#feed.probe();
-    this.flush();
+    this.#conversation.flush();
     const keepsAlive = this.#feed.holding > 0 && this.#context.clock.now() - this.#keptAliveMs < this.#feed.patienceMs;
-    return this.#feed.window.caughtUp && this.#quarantine.trial === undefined && !keepsAlive;
+    const isDone = this.#feed.window.caughtUp && this.#quarantine.trial === undefined && !keepsAlive;
+    return isDone && (this.#state?.caughtUp() ?? true);
   }
 
   /** A child that holds tuples may be working on them still, so it gets as long to leave as they would get to finish. */
   async cleanup(): Promise<void> {
     const { signal, settings } = this.#context;
     const [crashed, emitsBefore] = [signal.aborted, this.#emitCount];
+    this.#hasEnded = true;
     const holds = !crashed && this.#feed.holding > 0;
     const left = await this.#conversation.close(holds ? settings["topology.message.timeout.secs"] : 0);
     this.#gathered.open();
     if (!crashed) this.#feed.close(!left || this.#emitCount > emitsBefore);
+    for (const tuple of this.#state?.takeWaiting() ?? []) this.#out.settle(tuple, "faulted");
+    await this.#state?.close();
   }
 
   /** Ends the child, and returns the tuples that it leaves without a verdict, oldest first. */
   async retire(): Promise<EngineTuple[]> {
+    this.#hasEnded = true;
     await this.#conversation.close();
+    await this.#state?.close();
     this.#gathered.open();
     const { trial } = this.#quarantine;
     const tuples = new Set([...this.#feed.deliveries.from(0), ...(trial ? [trial.tuple] : [])]);
-    return [...tuples].filter((tuple) => !tuple.settled && !tuple.isTick);
+    return [...tuples, ...(this.#state?.takeWaiting() ?? [])].filter((tuple) => !tuple.settled && !tuple.isTick);
   }
 
   get backlog(): number {
@@ -105,6 +131,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   }
 
   greeted(): void {
+    this.#state?.greeted();
     this.#feed.heartbeat();
   }
 
@@ -115,7 +142,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     else if (command === "fail")
       this.#verdict(message.id, this.#conversation.lastError === undefined ? "failed" : "faulted");
     else if (command === "task_ids") this.#emits.recall(message);
-    else return false;
+    else return this.#state?.link?.command(message) ?? false;
     return true;
   }
 
@@ -147,6 +174,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   listened(): void {
     this.#feed.window.update(this.#context.clock.now());
     this.#gathered.update(this.#conversation.asking ? this.backlog : 0);
+    this.#state?.moved();
     this.#regulate();
     if (this.#out.overloaded) this.#conversation.pauseUntil(this.#out.ready());
   }
@@ -163,6 +191,15 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
 
   lost(end: ChildEnd): void {
     this.#gathered.open();
+    this.#hasEnded = true;
+    if (!this.#state) return void this.#crash(end);
+    // What the child has acked is saved first, or it would be replayed, and lost if it was not tracked.
+    this.#out.accept(false);
+    const crash = () => this.#crash(end);
+    this.#state.close().then(crash, crash);
+  }
+
+  #crash(end: ChildEnd): void {
     const inHand = this.#inHand();
     // One that never left the host has done nothing, but the engine has no way to take it back.
     const { trial } = this.#quarantine;
@@ -258,7 +295,22 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   /** Moves a trial on, and tells the engine whether there is room for more input. */
   #regulate(): void {
     this.#quarantine.advance(this.#context.clock.now());
-    this.#out.accept(this.#quarantine.hasRoom);
+    while (this.#quarantine.hasRoom) {
+      const tuple = this.#state?.next();
+      if (tuple === undefined) break;
+      this.#quarantine.admit(tuple);
+    }
+    this.#out.accept(this.#hasRoom);
+  }
+
+  get #hasRoom(): boolean {
+    return this.#quarantine.hasRoom && (this.#state?.hasRoom ?? true);
+  }
+
+  #stateMoved(): void {
+    if (this.#hasEnded) return;
+    this.#regulate();
+    this.#conversation.flush();
   }
 
   /** The tuple that a child which works in order is on: the last that it showed it has read, or else the next. */

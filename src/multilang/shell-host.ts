@@ -18,6 +18,7 @@ import { Nursery } from "./nursery.ts";
 import { ShellBolt } from "./shell-bolt.ts";
 import { ShellSpout } from "./shell-spout.ts";
 import { Recorder } from "./solo/recorder.ts";
+import { TaskState } from "./state/task-state.ts";
 import { Suspects } from "./suspects.ts";
 import { Reloader } from "./watch/reloader.ts";
 import { SwappableBolt } from "./watch/swappable-bolt.ts";
@@ -135,9 +136,12 @@ export class ShellHost {
       return spoutCode((context) => reloader?.enlist(new SwappableSpout(context, child), context) ?? child(context));
     }
     const suspects = new Suspects();
-    const plain = (context: HostContext) => new ShellBolt(context, conversation(context), suspects);
-    const child = (context: HostContext) => recorder?.bolt(context, header(context), plain) ?? plain(context);
-    return boltCode((context) => reloader?.enlist(new SwappableBolt(context, child), context) ?? child(context));
+    return boltCode((task) => {
+      const state = task.settings["shamal.state.keyed"] ? new TaskState(task) : undefined;
+      const plain = (context: HostContext) => new ShellBolt(context, conversation(context), suspects, state);
+      const child = (context: HostContext) => recorder?.bolt(context, header(context), plain) ?? plain(context);
+      return reloader?.enlist(new SwappableBolt(task, child), task) ?? child(task);
+    });
   }
 
   /** One for each component, so that the libraries that `prepare` adds to it reach every task. */

@@ -6,7 +6,7 @@ import { encodeMsgpack } from "../values/msgpack-encode.ts";
 import type { Exact, Values } from "../values/value.ts";
 import type { FrameWriter } from "./frames.ts";
 
-const END = "\nend\n";
+export const END = "\nend\n";
 const NON_ASCII = /[\u0080-\uffff]+/g;
 const MAX_RUN_LENGTH = 1024;
 

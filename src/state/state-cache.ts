@@ -2,7 +2,7 @@ import { ExplainedError } from "../engine/errors.ts";
 import type { StateChange, StateKey, StateRow, StateTable } from "../topology/state-store.ts";
 
 /** What an entry costs beyond its text. */
-const ENTRY_BYTES = 160;
+export const ENTRY_BYTES = 160;
 /** Evicting in bulk keeps its cost per entry constant. */
 const KEPT_SHARE = 0.75;
 
@@ -74,6 +74,11 @@ export class StateCache<V> {
     const entry = this.#entries.get(at.key) ?? this.#fetch(at);
     entry.isRecent = true;
     return entry.expiresMs === undefined || entry.expiresMs > Date.now() ? entry.value : undefined;
+  }
+
+  /** The value of a row that a `scan` gave, with any change since. It does not add to the cache. */
+  latest(row: StateRow): V | undefined {
+    return this.#entries.has(row.key) ? this.get(row) : this.#codec.decode(row.value);
   }
 
   expiryOf(key: string): number | undefined {

@@ -1,5 +1,6 @@
 import { holdingPatienceMs } from "../../engine/bolt-task.ts";
 import { every } from "../../engine/clock.ts";
+import { DeferredAcks } from "../../engine/deferred-acks.ts";
 import { ExplainedError } from "../../engine/errors.ts";
 import type { Anchors } from "../../engine/hosting.ts";
 import type { Verdict } from "../../engine/ledger.ts";
@@ -9,6 +10,7 @@ import { weigh } from "../../values/admit.ts";
 import { ValueError, type Values } from "../../values/value.ts";
 import type { ShellBoltOutput } from "../bolt-feed.ts";
 import { ShellBolt } from "../shell-bolt.ts";
+import { TaskState } from "../state/task-state.ts";
 import { Suspects } from "../suspects.ts";
 import type { TupleEntry } from "./recording.ts";
 import { Solo, type SoloOptions } from "./solo.ts";
@@ -28,7 +30,8 @@ export async function runBoltAlone(
   const solo = new Solo(options);
   const { clock, settings } = solo.context;
   const out = new ReportingOutput(solo, options.report);
-  const bolt = new ShellBolt(solo.context, solo.conversation, new Suspects());
+  const state = new TaskState(solo.context, { isRequired: false, place: { inputs: [], taskIndex: 0, taskCount: 1 } });
+  const bolt = new ShellBolt(solo.context, solo.conversation, new Suspects(), state);
   const tickSecs = settings["topology.tick.tuple.freq.secs"];
   const flushSoon = once(
     () => bolt.flush(),
@@ -139,6 +142,11 @@ class ReportingOutput implements ShellBoltOutput {
 
   accept(accepting: boolean): void {
     this.accepting = accepting;
+  }
+
+  /** Its state is in memory, so no ack has anything to wait for. */
+  deferAcks(): DeferredAcks {
+    return new DeferredAcks((tuple, verdict) => this.settle(tuple, verdict));
   }
 
   async ready(): Promise<void> {}

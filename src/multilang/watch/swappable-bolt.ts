@@ -70,6 +70,7 @@ export class SwappableBolt implements HostedBolt, Swappable {
     this.#hasRoom = true;
     this.#held = false;
     understudy.promote();
+    next.takeOver();
     this.#regulate();
     next.flush();
   }
