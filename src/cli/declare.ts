@@ -39,6 +39,7 @@ export function withRunOptions(declared: Command): Command {
   return declared
     .addOption(resources())
     .option("--workers <n>", "spread the tasks over this many processes (default: topology.workers, or 1)", parseCount)
+    .option("--state-dir <dir>", "keep state in this folder (default: .shamal/state/NAME)")
     .option("--duration <secs>", "drain and end after this long", parseSeconds)
     .option(
       "--exit-when-idle <secs>",

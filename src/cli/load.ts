@@ -22,6 +22,7 @@ export interface LoadFlags {
   readonly travels?: boolean;
   readonly strict?: boolean;
   readonly workers?: number;
+  readonly stateDir?: string;
   readonly useAdapters?: boolean;
 }
 
@@ -36,6 +37,7 @@ export async function loadAndReport(
   const config = {
     ...flags.conf,
     ...(flags.workers !== undefined && { "topology.workers": flags.workers }),
+    ...(flags.stateDir !== undefined && { "shamal.state.dir": flags.stateDir }),
     ...(strict && { "shamal.strict": true }),
     ...(useAdapters && { "shamal.use.adapters": true }),
   };

@@ -12,6 +12,7 @@ import type { Orders } from "../worker/orders.ts";
 import { uncaught, whenAborted } from "../worker/signals.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { Worker } from "../worker/worker.ts";
+import { stateHomeFor } from "./state-home.ts";
 
 const PROGRESS_MS = 500;
 
@@ -54,7 +55,8 @@ export async function runBlueprint(blueprint: Blueprint, options: BlueprintRunOp
 
 function inThisProcess(blueprint: Blueprint, options: BlueprintRunOptions): LocalRun {
   const { log, record, watch } = options;
-  const worker = new Worker(blueprint, { resources: resolve(options.resources), log, record, watch });
+  const state = stateHomeFor(blueprint.spec);
+  const worker = new Worker(blueprint, { resources: resolve(options.resources), log, record, watch, state });
   return { ending: worker.engine, run: () => worker.run(options), stats: () => worker.engine.stats() };
 }
 

@@ -11,6 +11,8 @@ export interface RunOptions {
   readonly config?: Config | undefined;
   /** The children's working directory. Default: `resources/` beside a file, else its folder, else the process's. */
   readonly resources?: string | undefined;
+  /** The folder of its state on disk. Default: `shamal.state.dir`, else `.shamal/state/NAME` in the working directory. */
+  readonly stateDir?: string | undefined;
   /** Drains and ends the run this long after every task has started. */
   readonly durationSecs?: number | undefined;
   /** Drains and ends the run once no spout has emitted and nothing has been pending for this long. */
@@ -39,7 +41,8 @@ export class RunError extends Error {
  * Rejects with an `InvalidTopologyError` before anything starts, or with a `RunError`.
  */
 export async function run(source: TopologySource, options: RunOptions = {}): Promise<RunSummary> {
-  const { config, log = createLogSink() } = options;
+  const { stateDir, log = createLogSink() } = options;
+  const config = { ...options.config, ...(stateDir !== undefined && { "shamal.state.dir": stateDir }) };
   const { blueprint, warnings, defaultResources, origin: code, release } = await loadTopology(source, { config });
   for (const warning of warnings) log({ level: "warn", message: formatProblem(warning) });
   const resources = options.resources ?? defaultResources;

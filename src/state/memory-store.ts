@@ -1,4 +1,14 @@
-import type { StateChange, StateKey, StateRow, StateStore, StateTable, TableName } from "../topology/state-store.ts";
+import {
+  DELETION_KEPT_MS,
+  type StateChange,
+  type StateKey,
+  type StateRow,
+  type StateStore,
+  type StateTable,
+  type TableName,
+} from "../topology/state-store.ts";
+
+const FIRST_SWEEP_WRITES = 1000;
 
 /** Keeps state for as long as its process lives. */
 export class MemoryStore implements StateStore {
@@ -12,38 +22,59 @@ export class MemoryStore implements StateStore {
   }
 }
 
+/** Without a value, it is what a deletion leaves. */
+interface Entry extends StateChange {
+  readonly stamp: number;
+}
+
 class MemoryTable implements StateTable {
-  readonly #partitions: Map<string, StateRow & { readonly stamp: number }>[] = [];
+  readonly #partitions = new Map<number, Map<string, Entry>>();
+  #writesUntilSweep = FIRST_SWEEP_WRITES;
 
   async get(keys: readonly StateKey[]): Promise<(StateRow | undefined)[]> {
     return keys.map((key) => this.getNow(key));
   }
 
   getNow({ partition, key }: StateKey): StateRow | undefined {
-    const row = this.#partitions[partition]?.get(key);
-    if (row?.expiresMs === undefined || row.expiresMs > Date.now()) return row;
-    this.#partitions[partition]?.delete(key);
-    return undefined;
+    const entry = this.#partitions.get(partition)?.get(key);
+    if (entry?.value === undefined || hasExpired(entry)) return undefined;
+    return { partition, key, value: entry.value, expiresMs: entry.expiresMs };
   }
 
   async write(changes: readonly StateChange[], stamp: number): Promise<boolean> {
     let isWhole = true;
-    for (const { partition, key, value, expiresMs } of changes) {
-      this.#partitions[partition] ??= new Map();
-      const rows = this.#partitions[partition];
-      if ((rows.get(key)?.stamp ?? stamp) > stamp) isWhole = false;
-      else if (value === undefined) rows.delete(key);
-      else rows.set(key, { partition, key, value, expiresMs, stamp });
+    for (const { partition, key, value, expiresMs: given } of changes) {
+      const entries = this.#partitions.get(partition) ?? new Map<string, Entry>();
+      this.#partitions.set(partition, entries);
+      const old = entries.get(key);
+      const expiresMs = value === undefined ? Date.now() + DELETION_KEPT_MS : given;
+      if (old && old.stamp > stamp && !hasExpired(old)) isWhole = false;
+      else entries.set(key, { partition, key, value, expiresMs, stamp });
     }
+    this.#writesUntilSweep -= changes.length;
+    if (this.#writesUntilSweep <= 0) this.#sweep();
     return isWhole;
   }
 
   async *scan(partitions: readonly number[]): AsyncIterable<readonly StateRow[]> {
     for (const partition of partitions) {
-      const rows = [...(this.#partitions[partition]?.values() ?? [])].filter((row) => this.getNow(row));
+      const rows = [...(this.#partitions.get(partition)?.values() ?? [])].flatMap((at) => this.getNow(at) ?? []);
       if (rows.length > 0) yield rows;
     }
   }
 
   async close(): Promise<void> {}
+
+  /** The next one comes after as many writes as there are rows, so its cost for each write is constant. */
+  #sweep(): void {
+    this.#writesUntilSweep = FIRST_SWEEP_WRITES;
+    for (const entries of this.#partitions.values()) {
+      for (const entry of entries.values()) if (hasExpired(entry)) entries.delete(entry.key);
+      this.#writesUntilSweep += entries.size;
+    }
+  }
+}
+
+function hasExpired({ expiresMs }: Entry): boolean {
+  return expiresMs !== undefined && expiresMs <= Date.now();
 }

@@ -5,6 +5,7 @@ import type { LogRecord } from "../engine/log.ts";
 import { Random } from "../engine/random.ts";
 import type { RunSummary } from "../engine/summary.ts";
 import { RunError } from "../local/run.ts";
+import { stateHomeFor } from "../local/state-home.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import type { Config, Emitted, Fields } from "../topology/component.ts";
 import { strayOption } from "../topology/definition.ts";
@@ -25,6 +26,8 @@ export interface TestOptions {
   readonly config?: Config;
   /** The children's working directory, as for `run`. */
   readonly resources?: string;
+  /** Keeps state in this folder, where a later test finds it. Default: in memory, for this test alone. */
+  readonly stateDir?: string;
   /** The spouts that run their own code. Every other one emits only what `feed` gives it. */
   readonly realSpouts?: readonly string[];
   /** Decides the injected failures, and where shuffled tuples go. Default 1. */
@@ -54,7 +57,7 @@ export interface TopologyTest {
 
 /** Starts a topology for a test. This and each method reject with a `RunError` if an error stops the run. */
 export async function testTopology(source: TopologySource, options: TestOptions = {}): Promise<TopologyTest> {
-  const stray = strayOption(options, ["config", "resources", "realSpouts", "seed", "failures", "replays"]);
+  const stray = strayOption(options, ["config", "resources", "stateDir", "realSpouts", "seed", "failures", "replays"]);
   if (stray) throw new TypeError(`testTopology ${stray}`);
   const { blueprint, defaultResources } = await loadTopology(source, { config: options.config });
   const test = new Test(blueprint, resolve(options.resources ?? defaultResources), options);
@@ -92,6 +95,7 @@ class Test implements TopologyTest {
     this.#worker = new Worker(blueprint, {
       resources,
       intercept,
+      state: options.stateDir === undefined ? undefined : stateHomeFor(blueprint.spec, options.stateDir),
       timeline: this.#clock,
       random: new Random([seed]),
       log: (record) => this.logs.push(record),

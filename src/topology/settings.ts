@@ -65,6 +65,12 @@ const store = kind<StoreSpec>(
   (value) => text.accepts(value) || (isPlainObject(value) && typeof value.type === "string"),
 );
 
+const storeList = kind<readonly StoreSpec[]>(
+  "a list of stores",
+  { type: "array", items: store.schema },
+  (value) => Array.isArray(value) && value.every((item) => store.accepts(item)),
+);
+
 type Scope = "topology" | "component";
 
 function setting<T extends Value, Default extends T | null>(
@@ -291,6 +297,18 @@ export const SETTINGS = {
     whole(1),
     32 * 2 ** 20,
     "Roughly how much of its state a task keeps in memory. A key counts as its text, its value's, and 160 bytes.",
+  ),
+  "shamal.state.opens": setting(
+    "component",
+    storeList,
+    null,
+    'The stores in which a component opens tables of its own. "default" stands for `shamal.state.store`. A cluster needs to know.',
+  ),
+  "shamal.state.dir": setting(
+    "topology",
+    text,
+    null,
+    "The folder of the `lmdb` store. Unset: `.shamal/state/NAME`. `--state-dir` sets it, and a Shamal cluster ignores it.",
   ),
   "shamal.poison.max.crashes": setting(
     "component",

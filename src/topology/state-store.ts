@@ -2,6 +2,9 @@
 import type { Value } from "../values/value.ts";
 import type { Log } from "./component.ts";
 
+/** For how long a deleted row keeps its stamp. A superseded writer is ended long before, and the space is not lost for good. */
+export const DELETION_KEPT_MS = 10 * 60_000;
+
 /** Where a row is. Keys are JSON text, of any length. */
 export interface StateKey {
   /** A whole number, from 0 to 839. A task owns whole partitions. */
@@ -31,6 +34,7 @@ export interface StateTable {
   /**
    * Resolves once the changes are durable. Each row keeps the `stamp` of its last write, and a change with a lower
    * one is refused, so that a writer which has been superseded can undo nothing. Resolves to false if any was refused.
+   * A deletion keeps its stamp for `DELETION_KEPT_MS`, even if there was no row. An expired row has none.
    * The check and the change of one row are atomic; the changes together need not be. No key comes twice.
    */
   write(changes: readonly StateChange[], stamp: number): Promise<boolean>;

@@ -5,6 +5,7 @@ import type { ComponentStats } from "../engine/summary.ts";
 import type { LogLevel } from "../topology/component.ts";
 import type { Access } from "../transport/access.ts";
 import type { Roster } from "../transport/roster.ts";
+import type { StateHome } from "./stores.ts";
 
 export const ORDERS_FILE = "orders.json";
 export const BEAT_FILE = "beat.json";
@@ -35,6 +36,7 @@ export interface Orders {
   readonly active: boolean;
   /** By component id; the key `ROOT` is for all the rest. */
   readonly logLevels: Readonly<Record<string, LogLevel>>;
+  readonly state?: StateHome;
   /** Set by `shamal run`, which conducts the whole run, and which the worker does not outlive. */
   readonly local?: { readonly record?: string | undefined; readonly watch?: boolean | undefined };
 }

@@ -53,7 +53,7 @@ export class SeatedWorker {
 
   /** Resolves once `stop` has closed its tasks. Rejects with the error that ends it; `failure` brings one from outside. */
   async run(stop: AbortSignal, failure: AbortSignal): Promise<void> {
-    const { roster, seat, access, listen, resources, topologyId, local } = this.#orders;
+    const { roster, seat, access, listen, resources, topologyId, state, local } = this.#orders;
     const { log } = this;
     const blueprint = await blueprintFor(this.#orders);
     const random = new Random(crypto.getRandomValues(new Int32Array(3)));
@@ -66,7 +66,16 @@ export class SeatedWorker {
       log,
       dial: tcpDial(access),
     });
-    const worker = new Worker(blueprint, { resources, log, random, peers: mesh, topologyId, isBuilt: true, ...local });
+    const worker = new Worker(blueprint, {
+      resources,
+      log,
+      random,
+      peers: mesh,
+      topologyId,
+      state,
+      isBuilt: true,
+      ...local,
+    });
     const { engine } = worker;
     this.#engine = engine;
     whenAborted(stop, () => engine.drain());

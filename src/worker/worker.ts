@@ -10,11 +10,14 @@ import { Resolver } from "../secrets/resolve.ts";
 import { StateHost } from "../state/state-host.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import { layOutTasks } from "../topology/task-layout.ts";
+import { STORES_WITHOUT_DISK, type StateHome, storesAt } from "./stores.ts";
 import { systemClock } from "./system-clock.ts";
 
 export interface WorkerOptions
   extends ShellHostOptions,
     Partial<Pick<EngineOptions, "timeline" | "random" | "observe" | "peers">> {
+  /** Without it, what would be kept on disk is kept in memory. */
+  readonly state?: StateHome | undefined;
   /** Stands between the engine and a component's code. */
   readonly intercept?: (componentId: string, code: HostedCode) => HostedCode;
 }
@@ -23,6 +26,7 @@ export interface WorkerOptions
 export class Worker {
   readonly engine: Engine;
   readonly #shells: ShellHost;
+  readonly #state: StateHost;
 
   constructor({ spec: written, natives, groupings }: Blueprint, options: WorkerOptions) {
     const { resources, observe, peers, timeline = systemClock, intercept = (_id, code) => code } = options;
@@ -31,6 +35,8 @@ export class Worker {
     const spec = secrets.spec(written, ({ id }) => (layout.get(id) ?? []).some((task) => peers?.isLocal(task) ?? true));
     this.#shells = new ShellHost(spec, systemClock, { ...options, log }, written);
     const code = new Map([...natives, ...this.#shells.code].map(([id, each]) => [id, intercept(id, each)]));
+    const stores = options.state && storesAt(options.state, log, (error) => this.engine.abort(error));
+    this.#state = new StateHost(spec.name, stores ?? STORES_WITHOUT_DISK);
     this.engine = new Engine({
       spec,
       code,
@@ -40,7 +46,7 @@ export class Worker {
       timeline,
       random,
       log,
-      services: new StateHost(spec.name),
+      services: this.#state,
       observe,
       peers,
     });
@@ -59,6 +65,7 @@ export class Worker {
     } finally {
       maskError(this.engine.error);
       await this.#shells.close();
+      await this.#state.close();
     }
   }
 }

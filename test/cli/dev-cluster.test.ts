@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { markOf } from "../../src/cluster/process-mark.ts";
+import { markOf } from "../../src/state/process-mark.ts";
 import { blocks } from "../docs/blocks.ts";
 import { freePort } from "../support/free-port.ts";
 import { shamal, startShamal } from "./shamal.ts";

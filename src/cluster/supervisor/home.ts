@@ -3,7 +3,7 @@ import { linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { ExplainedError } from "../../engine/errors.ts";
-import { isRunning, markOf, type ProcessMark } from "../process-mark.ts";
+import { isRunning, markOf, type ProcessMark } from "../../state/process-mark.ts";
 import { encodeLocal, readLocal, writeLocal } from "./local-file.ts";
 
 /** A supervisor's part of `storm.local.dir`, which is locked until it is released or the process ends. */

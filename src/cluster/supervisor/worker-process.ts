@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { isRunning, markOf, type ProcessMark, signalProcess } from "../../state/process-mark.ts";
 import { BEAT_FILE, type Beat, type Orders, readBeat, readOrders, writeOrders } from "../../worker/orders.ts";
 import { spawnWorker } from "../../worker/spawn-worker.ts";
-import { isRunning, markOf, type ProcessMark, signalProcess } from "../process-mark.ts";
 import { readLocal, writeLocal } from "./local-file.ts";
 
 const MARK_FILE = "process.json";

@@ -1,0 +1,39 @@
+// Every store that config can name. None is imported, and nothing is made on disk, until a task opens a table.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { LogSink } from "../engine/log.ts";
+import type { LmdbOptions } from "../state/lmdb/lmdb-store.ts";
+import { IN_MEMORY } from "../state/state-host.ts";
+import type { ConnectedStore, StoreKind, StoreKinds } from "../state/store-kind.ts";
+
+/** The stores on servers, as in `redis: async () => (await import("../connectors/redis/store.ts")).redisStore`. */
+const EXTERNAL: StoreKinds = {};
+
+/** For a test, and for checking a topology: what would be on disk is in memory. */
+export const STORES_WITHOUT_DISK: StoreKinds = { ...IN_MEMORY, ...EXTERNAL };
+
+/** Where a worker keeps the state that is local to its machine. */
+export type StateHome = Pick<LmdbOptions, "folder" | "tenant">;
+
+export function storesAt(home: StateHome, log: LogSink, onFailure: (error: Error) => void): StoreKinds {
+  let store: Promise<ConnectedStore> | undefined;
+  const open = async () => {
+    const { LmdbStore } = await import("../state/lmdb/lmdb-store.ts");
+    const isNew = !existsSync(join(home.folder, "data.mdb"));
+    const opened = new LmdbStore({ ...home, onFailure });
+    log({ level: "info", message: `state is kept in ${home.folder}${isNew ? ", which is new" : ""}` });
+    return opened;
+  };
+  const connect = () => (store ??= open());
+  const disk: StoreKind = { connect };
+  const coordination: StoreKind = { connect: async () => prefixed(await connect()) };
+  return { ...STORES_WITHOUT_DISK, lmdb: () => disk, coordination: () => coordination };
+}
+
+/** Keeps the tables of `coordination` apart from those of `lmdb`, as they are on a cluster. */
+function prefixed(store: ConnectedStore): ConnectedStore {
+  return {
+    open: ({ topology, table }, task) => store.open({ topology, table: `coordination:${table}` }, task),
+    close: async () => store.close?.(),
+  };
+}
