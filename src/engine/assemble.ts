@@ -62,7 +62,16 @@ export function assemble(options: EngineOptions, graph: Graph, run: Run): Map<st
     const { id: componentId, streams } = component;
     const exactConfig = configOf(spec, component);
     const settings = settingsOf(exactConfig);
-    const shared = { componentId, config: plainConfig(exactConfig), settings, resources, clock, now, tasksOf };
+    const shared = {
+      componentId,
+      config: plainConfig(exactConfig),
+      settings,
+      resources,
+      clock,
+      timeline,
+      now,
+      tasksOf,
+    };
     const code = options.code.get(componentId) as HostedCode;
     return tasksOf(componentId).flatMap((taskId, taskIndex, { length: taskCount }) => {
       if (!isLocal(taskId)) return [];

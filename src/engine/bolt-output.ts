@@ -5,7 +5,7 @@ import type { DeferredAcks } from "./deferred-acks.ts";
 import { EmitError } from "./errors.ts";
 import type { Target } from "./groupings.ts";
 import type { Anchors, HostBoltOutput } from "./hosting.ts";
-import type { Verdict } from "./ledger.ts";
+import type { Root, Verdict } from "./ledger.ts";
 import { describeTuple } from "./observer.ts";
 import type { Outlet } from "./outlet.ts";
 import { EngineTuple } from "./tuple.ts";
@@ -49,6 +49,15 @@ export class BoltCollector implements HostBoltOutput {
     if (above.root) below.plant(new Checksum((verdict) => above.settle(verdict), above), random);
     for (const row of rows) this.#emit(outlet, row, undefined, below);
     below.settle("acked");
+  }
+
+  sendTracked(values: readonly unknown[], onVerdict: (verdict: Verdict) => void): Root {
+    const outlet = this.#task.outlets.get(undefined);
+    const [root, start] = [new Checksum(onVerdict), new EngineTuple(outlet.origin, [], 0)];
+    start.plant(root, this.#task.random);
+    this.#emit(outlet, values, undefined, start);
+    start.settle("acked");
+    return root;
   }
 
   ack(tuple: AnyTuple): void {

@@ -21,6 +21,8 @@ export function holdingPatienceMs(tickSecs: number | null): number {
 
 export class BoltTask extends Task<HostedBolt> {
   readonly inbox = new Inbox(this.id, this.settings, this.wake);
+  /** The input was finite, and all that is upstream has closed. */
+  isExhausted = false;
   protected readonly wantsRestart = true;
   readonly #code: HostedBoltCode;
   readonly #autoAck: boolean;
@@ -52,7 +54,7 @@ export class BoltTask extends Task<HostedBolt> {
   get idle(): boolean {
     if (this.state === "stopped") return true;
     if (this.inbox.size > 0 || this.#calls > 0) return false;
-    return this.state !== "running" || (!this.#tickDue && (this.instance?.caughtUp?.() ?? true));
+    return this.state !== "running" || (!this.#tickDue && (this.instance?.caughtUp?.(this.isExhausted) ?? true));
   }
 
   override get awaiting(): boolean {

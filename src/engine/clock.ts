@@ -4,6 +4,8 @@ export type Cancel = () => void;
 export interface Clock {
   /** Monotonic milliseconds. */
   now(): number;
+  /** Milliseconds since 1970. A clock without it starts then. */
+  dateMs?(): number;
   /** Calls back once waiting I/O has been served. */
   defer(callback: () => void): void;
   after(ms: number, callback: () => void): Cancel;

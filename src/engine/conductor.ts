@@ -60,6 +60,11 @@ export class Conductor {
     const done: Condition = ({ idle, settled, lingering }) => idle && settled && !lingering;
     const last = await this.#whileMoving({ stage: "retiring" }, (now) => done(now) || this.#clock.now() >= cutOffMs);
     for (let closed = done(last) ? 1 : 0; closed <= this.#componentCount; closed++) {
+      if (inputEnded && closed > 0) {
+        // What a bolt gives up at the end of its input is worked through before it closes, however long that takes.
+        const directive: Directive = { stage: "cut-off", closed: closed - 1, exhausted: closed, inputEnded };
+        await this.#whileMoving(directive, ({ idle }) => idle);
+      }
       await this.#whileMoving({ stage: "cut-off", closed, inputEnded }, ({ idle }) => idle);
     }
   }

@@ -11,6 +11,8 @@ export interface Directive {
   readonly closed?: number;
   /** Every spout has finished, and all that they emitted has been worked through. */
   readonly inputEnded?: boolean;
+  /** How many components, in graph order, have had the last of that input. */
+  readonly exhausted?: number;
   /** Nothing has moved for long, so a task that is in an async call should say so. */
   readonly overdue?: boolean;
 }

@@ -60,12 +60,15 @@ export class Engine extends Ending {
     return new Conductor(this.#spec, (directive) => this.follow(directive), this.#options.clock, this);
   }
 
-  async follow({ stage, inactive, closed = 0, overdue, inputEnded }: Directive): Promise<Survey> {
+  async follow({ stage, inactive, closed = 0, exhausted = 0, overdue, inputEnded }: Directive): Promise<Survey> {
     if (inputEnded) this.#hasInputEnded = true;
     if (!this.#hasReached(stage)) this.#enter(stage);
     if (stage === "running" && this.#stage === "running") for (const spout of this.#spouts) spout.activate(!inactive);
     if (overdue) for (const { awaiting, log } of this.#tasks) if (awaiting) log.warnOnce("long call", LONG_CALL);
     if (closed > 0) await this.#close(closed);
+    for (const task of exhausted > 0 ? [...this.#tasksById.values()].slice(0, exhausted).flat() : []) {
+      if (task instanceof BoltTask) task.isExhausted = !this.error;
+    }
     return this.#survey(stage !== "starting" && stage !== "running");
   }
 

@@ -5,13 +5,15 @@ import type { InputSpec } from "../topology/spec.ts";
 import type { StateStore, StateTable, StoreSpec } from "../topology/state-store.ts";
 import type { Clock } from "./clock.ts";
 import type { DeferredAcks } from "./deferred-acks.ts";
-import type { Verdict } from "./ledger.ts";
+import type { Root, Verdict } from "./ledger.ts";
 import type { TaskLog } from "./task-log.ts";
 import type { EngineTuple } from "./tuple.ts";
 
 export interface HostContext extends TaskContext {
   readonly log: TaskLog;
   readonly clock: Clock;
+  /** The time of ticks and timeouts, which a test may hold still. */
+  readonly timeline: Clock;
   readonly settings: Settings;
   readonly inputs: readonly InputSpec[];
   /** Ends this instance and starts another after a pause. `cured` says that the cause is gone: the pause is short. */
@@ -54,6 +56,8 @@ export interface HostBoltOutput extends BoltOutput, HostOutput {
   ): readonly number[];
   /** Emits rows on the default stream, each anchored to all of `anchors`, at a cost of their sum and not their product. */
   sendJointly(rows: readonly (readonly unknown[])[], anchors: readonly EngineTuple[]): void;
+  /** Emits a row on the default stream as a tree of its own, which has no timeout. Settling the result ends it early. */
+  sendTracked(values: readonly unknown[], onVerdict: (verdict: Verdict) => void): Root;
   /** Does nothing to a tuple that already has its verdict. */
   settle(tuple: EngineTuple, verdict: Verdict): void;
   /** Gives a verdict to untracked tuples that the bolt no longer keeps. */
@@ -72,8 +76,11 @@ export interface HostBoltOutput extends BoltOutput, HostOutput {
 interface Hosted {
   /** Called before the engine yields to I/O, if the task has run since. */
   flush?(): void;
-  /** Whether all that was handed over has been worked through. A drain asks until it is so. */
-  caughtUp?(): boolean;
+  /**
+   * Whether all that was handed over has been worked through. A drain asks until it is so.
+   * `isExhausted` says that the input was finite, and that a bolt has now had the last of it.
+   */
+  caughtUp?(isExhausted?: boolean): boolean;
 }
 
 export interface HostedSpout extends Omit<Spout, "open">, Hosted {

@@ -16,7 +16,7 @@ const PULSES_PER_HEARTBEAT = 1000 / PULSE_MS;
 const MAX_STRAGGLERS = 100_000;
 
 /** The part of the engine that a bolt's child needs. */
-export type ShellBoltOutput = Omit<HostBoltOutput, "emit" | "ack" | "fail" | "sendJointly">;
+export type ShellBoltOutput = Omit<HostBoltOutput, "emit" | "ack" | "fail" | "sendJointly" | "sendTracked">;
 
 /** Writes tuples, ticks and heartbeats to a bolt's child, and keeps account of what it has read and settled. */
 export class BoltFeed {

@@ -1,5 +1,6 @@
 import { ExplainedError } from "../engine/errors.ts";
 import type { StateChange, StateKey, StateRow, StateTable } from "../topology/state-store.ts";
+import { newStamp, writeOrThrow } from "./stamp.ts";
 
 /** What an entry costs beyond its text. */
 export const ENTRY_BYTES = 160;
@@ -27,15 +28,13 @@ interface Entry<V> extends StateKey {
   isRecent: boolean;
 }
 
-let lastStamp = 0;
-
 /** A bounded write-back cache over a table, for one instance of a task. No key may be in two partitions. */
 export class StateCache<V> {
   readonly #table: StateTable;
   readonly #codec: Codec<V>;
   readonly #options: CacheOptions;
   readonly #entries = new Map<string, Entry<V>>();
-  readonly #stamp: number;
+  readonly #stamp = newStamp();
   #dirty: Entry<V>[] = [];
   #bytes = 0;
   #saves = Promise.resolve();
@@ -46,8 +45,6 @@ export class StateCache<V> {
     this.#table = table;
     this.#codec = codec;
     this.#options = options;
-    lastStamp = Math.max(Date.now(), lastStamp + 1);
-    this.#stamp = lastStamp;
   }
 
   /** How many keys have changed since the last `save` began. */
@@ -129,7 +126,7 @@ export class StateCache<V> {
     const changes = this.#dirty.map((entry) => this.#changeOf(entry));
     this.#dirty = [];
     this.#transfers++;
-    if (!(await this.#table.write(changes, this.#stamp))) throw new ExplainedError(SUPERSEDED);
+    await writeOrThrow(this.#table, changes, this.#stamp);
     this.#transfers--;
   }
 
@@ -160,7 +157,3 @@ export class StateCache<V> {
     entry.bytes = bytes;
   }
 }
-
-const SUPERSEDED =
-  "a later instance of this task has written to it. Check that the topology does not run twice on one store, " +
-  "and that no machine's clock is wrong or has been set back";

@@ -1,5 +1,5 @@
 import type { NativeCode } from "../topology/component.ts";
-import type { ComponentDefinition } from "../topology/definition.ts";
+import type { ComponentDefinition, Front } from "../topology/definition.ts";
 import type { ComponentSpec, InputSpec, LineFormat, ShellSpec, StreamSpec } from "../topology/spec.ts";
 import type { Exact } from "../values/value.ts";
 import { Places } from "./places.ts";
@@ -16,6 +16,7 @@ export class Draft {
   parallelism = 1;
   shell: ShellSpec | undefined;
   code: NativeCode | undefined;
+  front: Front | undefined;
   /** False once a problem may have hidden one of its streams. */
   isReadable = true;
   readonly #reader: Reader;
@@ -26,9 +27,10 @@ export class Draft {
     this.#reader = reader;
   }
 
-  adopt({ shell, code, streams, config }: ComponentDefinition): void {
+  adopt({ shell, code, front, streams, config }: ComponentDefinition): void {
     this.shell = shell;
     this.code = code;
+    this.front = front;
     this.streams.push(...streams);
     for (const [key, value] of Object.entries(config)) this.config.set(key, value);
   }

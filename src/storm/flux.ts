@@ -2,6 +2,7 @@ import { parse } from "node:path";
 import type { Blueprint, SpecPath } from "../topology/blueprint.ts";
 import type { CustomGrouping } from "../topology/component.ts";
 import { describe, nameOf } from "../topology/describe.ts";
+import { withFronts } from "../topology/fronts.ts";
 import { InvalidTopologyError } from "../topology/problem.ts";
 import { type GroupingSpec, SPEC_VERSION } from "../topology/spec.ts";
 import { suggest } from "../topology/suggest.ts";
@@ -52,7 +53,7 @@ export async function readFlux(file: string, options: FluxOptions): Promise<Blue
       })),
     ),
   );
-  return {
+  const blueprint: Blueprint = {
     spec: {
       version: SPEC_VERSION,
       name: name ? places.take(["name"], name) : parse(file).name,
@@ -72,6 +73,7 @@ export async function readFlux(file: string, options: FluxOptions): Promise<Blue
       return edge?.places.find(path.slice(4)) ?? draft?.places.find(path.slice(2)) ?? places.find(path);
     },
   };
+  return withFronts(blueprint, new Map(drafts.flatMap(({ id, front }) => (front ? [[id, front]] : []))));
 }
 
 async function readDrafts({ spouts, bolts }: Sections, scope: FluxScope): Promise<Draft[]> {

@@ -1,9 +1,10 @@
 import type { Blueprint, SpecPath } from "./blueprint.ts";
 import { isName } from "./checks/finding.ts";
 import type { CustomGrouping, NativeCode } from "./component.ts";
-import type { ComponentDefinition } from "./definition.ts";
+import type { ComponentDefinition, Front } from "./definition.ts";
 import { definitionFault } from "./definition-fault.ts";
 import { describe, isPlainObject, nameOf } from "./describe.ts";
+import { withFronts } from "./fronts.ts";
 import type { Location, Problem } from "./problem.ts";
 import {
   type ComponentSpec,
@@ -52,6 +53,7 @@ class Compiler {
   readonly #calls: Calls;
   readonly #edges = new Map<Part, Edge[]>();
   readonly #natives = new Map<string, NativeCode>();
+  readonly #fronts = new Map<string, Front>();
   readonly #groupings = new Map<string, CustomGrouping>();
   readonly #unreadable = new Set<string>();
   readonly #problems: Problem[] = [];
@@ -67,7 +69,7 @@ class Compiler {
     for (const part of parts) for (const input of part.inputs) this.#subscribe(part, input, part, INPUT_KEYS);
     for (const connection of connections) this.#connect(connection.input, connection);
     const components = parts.map((part) => this.#component(part));
-    return {
+    const blueprint: Blueprint = {
       spec: { version: SPEC_VERSION, name: header.name, config, components },
       natives: this.#natives,
       groupings: this.#groupings,
@@ -75,14 +77,16 @@ class Compiler {
       unreadable: this.#unreadable,
       locate: (path) => this.#locate(path),
     };
+    return withFronts(blueprint, this.#fronts);
   }
 
   #component(part: Part): ComponentSpec {
     const { id, role } = part;
     const name = nameOf(part);
     const options = this.#options(part.options, `the options of ${name}`, part, ["parallelism", "tasks", "config"]);
-    const { shell, code, streams = [], config: declared } = this.#definition(part) ?? {};
+    const { shell, code, front, streams = [], config: declared } = this.#definition(part) ?? {};
     if (code) this.#natives.set(id, code);
+    if (front) this.#fronts.set(id, front);
     const config = {
       ...this.#options(declared, `the config of ${name}`, part),
       ...this.#options(options.config, `the config of ${name}`, part),

@@ -1,4 +1,5 @@
 import type { Value, Values } from "../values/value.ts";
+import type { InputSpec } from "./spec.ts";
 import type { StateStore, StateTable, StoreSpec } from "./state-store.ts";
 
 /** Field names with their types. */
@@ -140,6 +141,19 @@ export interface BoltCode {
   readonly concurrency: number;
   readonly ordered: boolean;
   create(context: TaskContext): Bolt;
+  /** Why it could not work with these inputs. Validation asks. */
+  inputFaults?(inputs: readonly KnownInput[], tasks: number): Iterable<InputFault>;
+}
+
+export interface KnownInput extends InputSpec {
+  readonly fields: readonly string[];
+}
+
+export interface InputFault {
+  /** The index of the input that is at fault, if one is. */
+  readonly input?: number;
+  /** The rest of a sentence about the bolt. */
+  readonly message: string;
 }
 
 export type NativeCode = SpoutCode | BoltCode;

@@ -10,7 +10,7 @@ import type {
   SpoutCode,
   TaskContext,
 } from "./component.ts";
-import { DEFAULT_STREAM, type LineFormat, type ShellSpec, type StreamSpec } from "./spec.ts";
+import { DEFAULT_STREAM, type GroupingSpec, type LineFormat, type ShellSpec, type StreamSpec } from "./spec.ts";
 import { readStateOption, type StateOptions } from "./state-option.ts";
 import { suggest } from "./suggest.ts";
 
@@ -61,8 +61,18 @@ interface Definition<Role, Code> {
   readonly config: Config;
   readonly shell?: ShellSpec;
   readonly code?: Code;
+  readonly front?: Front | undefined;
   /** What is wrong with the options that it was made from, as the rest of a sentence about it. */
   readonly fault?: string | undefined;
+}
+
+/** A bolt that takes the inputs of another, and feeds it. */
+export interface Front {
+  /** Its id is that of the bolt behind it, followed by this. */
+  readonly suffix: string;
+  readonly definition: ComponentDefinition;
+  /** How its default stream reaches the bolt behind it. */
+  readonly grouping: GroupingSpec;
 }
 
 /** A spout that can be added to a topology. `S` is what it emits. */

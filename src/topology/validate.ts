@@ -5,6 +5,7 @@ import { checkDeadLetters } from "./checks/dead-letters.ts";
 import type { Findings } from "./checks/finding.ts";
 import { checkInputs } from "./checks/inputs.ts";
 import { checkKeyedState } from "./checks/keyed-state.ts";
+import { checkNeeds } from "./checks/needs.ts";
 import { checkSecrets, warnOfEmbeddedSecrets } from "./checks/secrets.ts";
 import { checkTaskCount, checkWhole, warnOfIdleBolts } from "./checks/whole.ts";
 import { inReadingOrder, type Problem } from "./problem.ts";
@@ -21,6 +22,7 @@ export function validate(blueprint: Blueprint): Problem[] {
     checkSecrets,
     checkDeadLetters,
     checkKeyedState,
+    checkNeeds,
     checkTaskCount,
   ];
   return inReadingOrder([...blueprint.problems, ...runChecks(checks, blueprint)]);

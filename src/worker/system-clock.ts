@@ -3,6 +3,7 @@ import type { Clock } from "../engine/clock.ts";
 
 export const systemClock: Clock = {
   now: () => performance.now(),
+  dateMs: () => Date.now(),
   defer: (callback) => void setImmediate(callback),
   after(ms, callback) {
     const timer = setTimeout(callback, ms);

@@ -69,6 +69,7 @@ export function setupFor(definition: Declared, host: Host, outgoing: Outgoing): 
       settings,
       log,
       clock,
+      timeline: clock,
       now: () => clock.now(),
       hasInputEnded: () => false,
     },

@@ -75,6 +75,7 @@ export class Solo {
       ...task,
       openTable,
       inputs: [],
+      timeline: clock,
       hasInputEnded: () => false,
       now: () => clock.now(),
       signal: this.#crashed.signal,
