@@ -1,2 +1,6 @@
 // The entry point `shamal/connectors`. A connector loads its client library when a task starts, not here.
-export {};
+export { fileSink } from "./files/file-sink.ts";
+export { fileSpout } from "./files/file-spout.ts";
+export { folderSpout } from "./files/folder-spout.ts";
+export { stdinSpout } from "./files/stdin-spout.ts";
+export { stdoutSink } from "./files/stdout-sink.ts";

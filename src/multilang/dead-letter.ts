@@ -4,6 +4,7 @@ import { describeError, plural } from "../engine/errors.ts";
 import type { HostContext } from "../engine/hosting.ts";
 import type { EngineTuple } from "../engine/tuple.ts";
 import { mask, maskValue } from "../secrets/mask.ts";
+import type { AnyTuple } from "../topology/component.ts";
 import { encodeJson } from "../values/json-encode.ts";
 import type { ShellBoltOutput } from "./bolt-feed.ts";
 import type { Suspects } from "./suspects.ts";
@@ -44,26 +45,35 @@ function sendDeadLetter(tuple: EngineTuple, error: string, context: HostContext,
   const file = context.settings["shamal.dead.letter.file"];
   const stream = context.settings["shamal.dead.letter.stream"];
   const routes: string[] = [];
-  if (file !== null) {
-    const record = {
-      version: FILE_FORMAT_VERSION,
-      time: new Date().toISOString(),
-      component: context.componentId,
-      task: context.taskId,
-      source: tuple.component,
-      stream: tuple.stream,
-      fields: tuple.fields,
-      values: maskValue(tuple.values),
-      error,
-    };
-    const line = encodeJson(record, (bytes) => `{"base64":"${Buffer.from(bytes).toString("base64")}"}`);
-    // On disk before the ack that lets the spout forget it.
-    appendFileSync(file, `${line}\n`, { flush: true });
-    routes.push(`the file ${file}`);
-  }
+  if (appendDeadLetter(tuple, error, context)) routes.push(`the file ${file}`);
   if (stream !== null) {
     out.send([tuple.values, error], stream, undefined, tuple);
     routes.push(`the stream "${stream}"`);
   }
   return routes;
+}
+
+/** Writes a line of the dead-letter file, and says whether there is one. */
+export function appendDeadLetter(
+  tuple: Pick<AnyTuple, "component" | "stream" | "fields" | "values">,
+  error: string,
+  context: HostContext,
+): boolean {
+  const file = context.settings["shamal.dead.letter.file"];
+  if (file === null) return false;
+  const record = {
+    version: FILE_FORMAT_VERSION,
+    time: new Date().toISOString(),
+    component: context.componentId,
+    task: context.taskId,
+    source: tuple.component,
+    stream: tuple.stream,
+    fields: tuple.fields,
+    values: maskValue(tuple.values),
+    error,
+  };
+  const line = encodeJson(record, (bytes) => `{"base64":"${Buffer.from(bytes).toString("base64")}"}`);
+  // On disk before the ack that lets the spout forget it.
+  appendFileSync(file, `${line}\n`, { flush: true });
+  return true;
 }

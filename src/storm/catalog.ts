@@ -9,10 +9,13 @@ type Entries = Readonly<Record<string, () => Promise<AnyBuiltin>>>;
 /** What `builtin:` can name, beside Storm's examples. Each is loaded on use, under the name in its `about`. */
 export const CATALOG: Readonly<Record<ComponentSpec["role"], Entries>> = {
   spout: {
-    // One line each.
+    file: async () => (await import("../connectors/files/file-spout.ts")).fileSpout,
+    folder: async () => (await import("../connectors/files/folder-spout.ts")).folderSpout,
+    stdin: async () => (await import("../connectors/files/stdin-spout.ts")).stdinSpout,
   },
   bolt: {
-    // One line each.
+    file: async () => (await import("../connectors/files/file-sink.ts")).fileSink,
+    stdout: async () => (await import("../connectors/files/stdout-sink.ts")).stdoutSink,
   },
 };
 

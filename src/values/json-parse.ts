@@ -42,7 +42,7 @@ function spellsItself(numberText: string): boolean {
   return survivesJson(number) && String(number) === numberText;
 }
 
-function survivesNativeParse(text: string): boolean {
+export function survivesNativeParse(text: string): boolean {
   SUSPECT.lastIndex = 0;
   for (let match = SUSPECT.exec(text); match !== null; match = SUSPECT.exec(text)) {
     if (match[1] === undefined || !spellsItself(match[1])) return false;

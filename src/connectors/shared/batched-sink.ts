@@ -1,0 +1,109 @@
+import { describeError } from "../../engine/errors.ts";
+import type { HostBoltOutput, HostContext, HostedBolt } from "../../engine/hosting.ts";
+import { describeTuple } from "../../engine/observer.ts";
+import type { EngineTuple } from "../../engine/tuple.ts";
+import { appendDeadLetter } from "../../multilang/dead-letter.ts";
+import { mask } from "../../secrets/mask.ts";
+import type { AnyTuple, Config, Tuple } from "../../topology/component.ts";
+import { type BoltDefinition, bolt } from "../../topology/definition.ts";
+
+/** Writes tuples somewhere, many at a time. */
+export interface Sink<Item> {
+  /** A throw sends that tuple to the dead-letter file, or without one fails it. */
+  encode(tuple: AnyTuple): Item;
+  /**
+   * Resolves once the items are safe, and their tuples are then acked. It may give, by index, an error for each item that
+   * was refused for good; those go the way of a throw in `encode`. A rejection fails them all, so wait out an outage with
+   * `retrying`. Calls never overlap.
+   */
+  write(items: readonly Item[]): Promise<readonly unknown[] | undefined> | Promise<void>;
+  close(): void | Promise<void>;
+}
+
+export interface BatchedSinkOptions<Item> {
+  /** The most tuples in one write. No more are taken while that many wait. */
+  readonly batchSize: number;
+  readonly config?: Config;
+  open(context: HostContext): Promise<Sink<Item>>;
+}
+
+/** A bolt whose batch is what arrived during the write before, so it waits for no timer. */
+export function batchedSink<Item>(options: BatchedSinkOptions<Item>): BoltDefinition<unknown> {
+  const create = (context: unknown) => new BatchedSink(options, context as HostContext) as never;
+  return bolt<unknown>({ config: options.config ?? {}, create });
+}
+
+class BatchedSink<Item> implements HostedBolt {
+  readonly #options: BatchedSinkOptions<Item>;
+  readonly #context: HostContext;
+  #out!: HostBoltOutput;
+  #sink: Sink<Item> | undefined;
+  #tuples: EngineTuple[] = [];
+  #items: Item[] = [];
+  #writing: Promise<void> | undefined;
+
+  constructor(options: BatchedSinkOptions<Item>, context: HostContext) {
+    this.#options = options;
+    this.#context = context;
+  }
+
+  async prepare(out: HostBoltOutput): Promise<void> {
+    this.#out = out;
+    this.#sink = await this.#options.open(this.#context);
+  }
+
+  execute(given: Tuple): void {
+    const tuple = given as AnyTuple as EngineTuple;
+    try {
+      this.#items.push((this.#sink as Sink<Item>).encode(tuple));
+      this.#tuples.push(tuple);
+    } catch (error) {
+      this.#refuse(tuple, error);
+    }
+    if (this.#tuples.length < this.#options.batchSize) return;
+    this.#out.accept(false);
+    this.flush();
+  }
+
+  tick(): void {}
+
+  flush(): void {
+    if (this.#writing !== undefined || this.#tuples.length === 0) return;
+    const [tuples, items] = [this.#tuples, this.#items];
+    [this.#tuples, this.#items] = [[], []];
+    this.#out.accept(true);
+    this.#writing = this.#write(tuples, items).then(() => {
+      this.#writing = undefined;
+      this.flush();
+    });
+  }
+
+  caughtUp(): boolean {
+    this.flush();
+    return this.#writing === undefined;
+  }
+
+  async cleanup(): Promise<void> {
+    while (!this.caughtUp()) await this.#writing;
+    await this.#sink?.close();
+  }
+
+  async #write(tuples: readonly EngineTuple[], items: readonly Item[]): Promise<void> {
+    try {
+      const refusals = await (this.#sink as Sink<Item>).write(items);
+      for (const [index, tuple] of tuples.entries()) {
+        if (refusals?.[index]) this.#refuse(tuple, refusals[index]);
+        else this.#out.settle(tuple, "acked");
+      }
+    } catch (error) {
+      this.#context.log.recurringError(error);
+      for (const tuple of tuples) this.#out.settle(tuple, "faulted");
+    }
+  }
+
+  #refuse(tuple: EngineTuple, error: unknown): void {
+    const isSetAside = appendDeadLetter(tuple, mask(describeError(error)), this.#context);
+    this.#context.log.recurringError(error, () => `${isSetAside ? "set aside" : "failed"} ${describeTuple(tuple)}: `);
+    this.#out.settle(tuple, isSetAside ? "acked" : "faulted");
+  }
+}

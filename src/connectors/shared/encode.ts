@@ -1,0 +1,40 @@
+// From tuples to what a sink writes.
+import { Buffer } from "node:buffer";
+import type { AnyTuple } from "../../topology/component.ts";
+import { suggest } from "../../topology/suggest.ts";
+import { sourceOf } from "../../values/admit.ts";
+import { encodeJson } from "../../values/json-encode.ts";
+import { type Exact, ValueError } from "../../values/value.ts";
+
+const base64 = (bytes: Uint8Array) => `{"base64":"${Buffer.from(bytes).toString("base64")}"}`;
+
+/** Exact JSON, with bytes as `{"base64": "..."}`. */
+export function jsonOf(value: Exact): string {
+  return encodeJson(value, base64);
+}
+
+/** Text as it is, and anything else as JSON. */
+export function textOf(value: Exact): string {
+  return typeof value === "string" ? value : jsonOf(value);
+}
+
+/** Text and bytes as they are, and anything else as JSON. */
+export function payloadOf(value: Exact): string | Buffer {
+  return value instanceof Uint8Array ? Buffer.from(value.buffer, value.byteOffset, value.length) : textOf(value);
+}
+
+/** A tuple's values as its sender wrote them. */
+export function exactValues({ values }: AnyTuple): readonly Exact[] {
+  return (sourceOf(values) ?? values) as readonly Exact[];
+}
+
+export function exactField(tuple: AnyTuple, field: string): Exact {
+  const index = tuple.fields.indexOf(field);
+  if (index === -1) throw new ValueError(`it has no field "${field}". ${suggest(field, tuple.fields)}`);
+  return exactValues(tuple)[index] as Exact;
+}
+
+/** These fields of a tuple, as a JSON object. */
+export function jsonObjectOf(tuple: AnyTuple, fields = tuple.fields): string {
+  return `{${fields.map((field) => `${JSON.stringify(field)}:${jsonOf(exactField(tuple, field))}`).join(",")}}`;
+}
