@@ -5,6 +5,7 @@ import { checkDeadLetters } from "./checks/dead-letters.ts";
 import type { Findings } from "./checks/finding.ts";
 import { checkInputs } from "./checks/inputs.ts";
 import { checkKeyedState } from "./checks/keyed-state.ts";
+import { checkStdin } from "./checks/local-input.ts";
 import { checkNeeds } from "./checks/needs.ts";
 import { checkSecrets, warnOfEmbeddedSecrets } from "./checks/secrets.ts";
 import { checkTaskCount, checkWhole, warnOfIdleBolts } from "./checks/whole.ts";
@@ -22,6 +23,7 @@ export function validate(blueprint: Blueprint): Problem[] {
     checkSecrets,
     checkDeadLetters,
     checkKeyedState,
+    checkStdin,
     checkNeeds,
     checkTaskCount,
   ];

@@ -2,6 +2,7 @@
 import { isConnectionKey } from "../../storm/nimbus/connection-keys.ts";
 import { declared, type RebalanceOptions } from "../../storm/nimbus/service.ts";
 import { withCurrentNames } from "../../storm/storm-conf.ts";
+import { checkPinnedInput } from "../../topology/checks/local-input.ts";
 import { describe } from "../../topology/describe.ts";
 import { InvalidTopologyError, refuse } from "../../topology/problem.ts";
 import { settingsOf } from "../../topology/settings.ts";
@@ -35,6 +36,7 @@ export function admit(read: () => TopologySpec, defaults: ConfigSpec = {}): Topo
     const spec = { ...sent, config: { ...defaults, ...withoutAccess(withCurrentNames(sent.config)) } };
     const problems = problemsOf(spec);
     if (problems.length > 0) throw new InvalidTopologyError(problems);
+    for (const { message } of checkPinnedInput(spec)) refuse(message, undefined);
     const bytes = encodeRecord(encodeSpec(spec)).length;
     if (bytes <= MAX_STORED_BYTES) return spec;
     return refuse(

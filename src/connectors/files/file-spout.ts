@@ -1,7 +1,7 @@
-import { LOCAL_INPUT } from "../../topology/checks/local-input.ts";
 import { resolve } from "node:path";
 import { z } from "zod";
 import { StartError } from "../../engine/errors.ts";
+import { LOCAL_INPUT } from "../../topology/checks/local-input.ts";
 import { describe } from "../../topology/describe.ts";
 import { Bookmarks } from "./bookmarks.ts";
 import { checkFields, READ_OPTIONS } from "./format-options.ts";

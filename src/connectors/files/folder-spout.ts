@@ -1,7 +1,7 @@
-import { LOCAL_INPUT } from "../../topology/checks/local-input.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { HostContext } from "../../engine/hosting.ts";
+import { LOCAL_INPUT } from "../../topology/checks/local-input.ts";
 import { duration } from "../../topology/options.ts";
 import { Bookmarks } from "./bookmarks.ts";
 import { checkFields, READ_OPTIONS } from "./format-options.ts";

@@ -1,6 +1,6 @@
-import { LOCAL_INPUT } from "../../topology/checks/local-input.ts";
 import process from "node:process";
 import { StartError } from "../../engine/errors.ts";
+import { LOCAL_INPUT } from "../../topology/checks/local-input.ts";
 import { FatalInput } from "../shared/source-spout.ts";
 import { contentOf } from "./content.ts";
 import { BadFile } from "./format.ts";

@@ -24,7 +24,8 @@ export function* checkPinnedInput(spec: TopologySpec): Findings {
     const settings = settingsOf(configOf(spec, component));
     const hosts = settings["shamal.placement.hosts"] ?? [];
     const isChosen = hosts.length + (settings["shamal.placement.tags"] ?? []).length > 0;
-    if (input === "stdin") yield { path, message: `${name} reads stdin, and a cluster has none. Read a file or a queue.` };
+    if (input === "stdin")
+      yield { path, message: `${name} reads stdin, and a cluster has none. Read a file or a queue.` };
     if (input !== "files" || settings["shamal.placement.each"] || hosts.length === 1) continue;
     if (isChosen && taskCount(spec, component) === 1) continue;
     const fault = isChosen ? "its tasks would each read only a share of another machine's" : "it is not pinned";
