@@ -62,7 +62,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     this.#out = out;
     this.#feed = new BoltFeed(this.#conversation, this.#context, out);
     this.#quarantine = new Quarantine(this.#feed, this.#suspects, out);
-    if (this.#state) await this.#state.open(out.deferAcks());
+    if (this.#state) await this.#state.open(out);
     if (this.#hasEnded) return;
     return new Promise((resolve) => {
       this.#onStarted = resolve;
@@ -111,7 +111,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     const left = await this.#conversation.close(holds ? settings["topology.message.timeout.secs"] : 0);
     this.#gathered.open();
     if (!crashed) this.#feed.close(!left || this.#emitCount > emitsBefore);
-    for (const tuple of this.#state?.takeWaiting() ?? []) this.#out.settle(tuple, "faulted");
+    for (const tuple of this.#state?.takeUnfinished() ?? []) this.#out.settle(tuple, "faulted");
     await this.#state?.close();
   }
 
@@ -123,7 +123,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     this.#gathered.open();
     const { trial } = this.#quarantine;
     const tuples = new Set([...this.#feed.deliveries.from(0), ...(trial ? [trial.tuple] : [])]);
-    return [...tuples, ...(this.#state?.takeWaiting() ?? [])].filter((tuple) => !tuple.settled && !tuple.isTick);
+    return [...tuples, ...(this.#state?.takeUnfinished() ?? [])].filter((tuple) => !tuple.settled && !tuple.isTick);
   }
 
   get backlog(): number {
@@ -193,7 +193,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     this.#gathered.open();
     this.#hasEnded = true;
     if (!this.#state) return void this.#crash(end);
-    // What the child has acked is saved first, or it would be replayed, and lost if it was not tracked.
+    // The changes that the child has sent are saved first, or their inputs would be replayed, or lost if not tracked.
     this.#out.accept(false);
     const crash = () => this.#crash(end);
     this.#state.close().then(crash, crash);
@@ -243,7 +243,8 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     } else if (verdict === "acked") {
       this.#carriedOn();
       this.#suspects.acquit(tuple);
-      this.#out.settle(tuple, verdict);
+      if (this.#state?.link && !tuple.isTick) this.#state.link.acked.push(tuple);
+      else this.#out.settle(tuple, verdict);
     } else if (!this.#quarantine.holdsBack(tuple, verdict)) {
       const blamed = verdict === "faulted" && !tuple.isTick && this.#lastFailures.length < MAX_LAST_FAILURES;
       if (blamed) this.#lastFailures.push(tuple);

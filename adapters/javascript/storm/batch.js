@@ -18,6 +18,8 @@ class Batch {
   done = 0;
   /** An id that is known to be one of the host's: the latest. */
   knownId = "1";
+  /** Called before each flush of the event loop's, when no code of the script's is running. */
+  beforeFlush = () => {};
   #outbox;
   #emits = 0;
   #flushDue = false;
@@ -80,6 +82,7 @@ class Batch {
     this.#flushDue = true;
     setImmediate(() => {
       this.#flushDue = false;
+      this.beforeFlush();
       this.flush();
     });
   }

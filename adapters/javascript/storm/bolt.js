@@ -77,7 +77,9 @@ function serveBolt(bolt, start) {
   session.serve(bolt, "bolt", (/** @type {OneTuple | Tuples} */ message) => {
     if (message.command === "tuples") return startEach(message, start);
     const tuple = new TupleClass(message.id, message.comp, message.stream, message.task, message.tuple);
-    return tuple.isHeartbeatTuple() ? bolt.sync() : start(tuple);
+    if (!tuple.isHeartbeatTuple()) return start(tuple);
+    session.stateLink?.checkpoint();
+    return bolt.sync();
   });
 }
 
@@ -89,6 +91,7 @@ async function startEach({ id, comp, stream, task, tuples }, start) {
     const busy = start(new TupleClass(batch.knownId, comp, stream, task, tuples[at]));
     if (busy) await busy;
     batch.done = id + at;
+    session.stateLink?.checkpointIfDue();
   }
 }
 

@@ -19,6 +19,11 @@ function decode(text) {
   return JSON.parse(text);
 }
 
+/** `decode` for text that may be a bare number. @param {string} text */
+function decodeValue(text) {
+  return /** @type {unknown[]} */ (decode(`[${text}]`))[0];
+}
+
 /** @param {string} text */
 function spellsItself(text) {
   return numberText(Number(text)) === text;
@@ -107,4 +112,4 @@ class Parser {
   }
 }
 
-module.exports = { decode };
+module.exports = { decode, decodeValue };

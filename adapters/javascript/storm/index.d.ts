@@ -95,6 +95,27 @@ export function bolt<Fields = Record<string, unknown>>(
   options?: BoltOptions,
 ): void;
 
+/** Keys are compared by value, so an array can be one. With no host, as in a unit test, it is only a map. */
+export interface State<K = unknown, V = unknown> extends Iterable<[K, V]> {
+  /** An array or an object that it returns may be changed in place. */
+  get(key: K): V | undefined;
+  has(key: K): boolean;
+  /** Takes the value as it is at the call. */
+  set(key: K, value: V): this;
+  delete(key: K): boolean;
+  /** The key's value, which becomes `value` if it had none. */
+  getOrInsert(key: K, value: V): V;
+  clear(): void;
+  /** Counts this task's keys, one by one. */
+  readonly size: number;
+  keys(): IterableIterator<K>;
+  values(): IterableIterator<V>;
+  entries(): IterableIterator<[K, V]>;
+}
+
+/** A map that survives a crash, for a bolt that has `state` declared. */
+export const state: State;
+
 type Items = AsyncIterable<unknown> | Iterable<unknown>;
 export type SpoutSource = Items | ((task: Task) => Items | Promise<Items>);
 

@@ -6,10 +6,13 @@ const { bolt } = require("./function-bolt.js");
 const { spout } = require("./iterable-spout.js");
 const { session } = require("./session.js");
 const { Spout } = require("./spout.js");
+const { State } = require("./state.js");
 const { claimOutput, onPipes } = require("./wire.js");
 
 // A script may print before it calls `run`. A unit test or a REPL keeps its stdout.
 if (onPipes()) claimOutput();
+
+const state = new State(session.rows);
 
 function finish() {
   session.finish();
@@ -20,4 +23,4 @@ function abort(reason) {
   session.abort(reason);
 }
 
-module.exports = { BasicBolt, Spout, Tuple, abort, bolt, finish, spout };
+module.exports = { BasicBolt, Spout, Tuple, abort, bolt, finish, spout, state };

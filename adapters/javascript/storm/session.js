@@ -9,6 +9,8 @@ const { decode } = require("./decode.js");
 const { encode } = require("./encode.js");
 const { Plain } = require("./plain.js");
 const { Receipts } = require("./receipts.js");
+const { StateLink } = require("./state-link.js");
+const { StateRows } = require("./state-rows.js");
 const { claimOutput, readFrames } = require("./wire.js");
 
 /** @import { Component, Conf, Context } from "./index.js" */
@@ -24,7 +26,7 @@ const { claimOutput, readFrames } = require("./wire.js");
  * @typedef {{ conf: Conf, context: Context, pidDir: string, shamal?: { capabilities: string[] } }} Handshake
  */
 
-const ACCEPTANCE = { version: 1, capabilities: ["batch"] };
+const CAPABILITIES = ["batch", "state"];
 /** After the end of input, the time that work in progress has, if timers or sockets keep the process alive. */
 const LINGER_MS = 1000;
 
@@ -33,6 +35,9 @@ class Session {
   /** @type {InstanceType<typeof Plain | typeof Batch>} */
   dialect = this.#plain;
   receipts = new Receipts();
+  rows = new StateRows();
+  /** Set if the bolt has state. @type {InstanceType<typeof StateLink> | undefined} */
+  stateLink;
   emits = 0;
   finished = false;
   #hostIsShamal = false;
@@ -41,6 +46,7 @@ class Session {
   /** @type {unknown[]} */
   #commands = [];
   #onCommand = () => {};
+  #readNow = () => {};
 
   /**
    * Talks to the host until it leaves. `obey` is given one command at a time.
@@ -55,8 +61,8 @@ class Session {
       this.#greet();
       this.dialect.flush();
     });
-    readFrames(
-      (frame) => this.#receive(decode(frame)),
+    this.#readNow = readFrames(
+      (frames) => this.#receive(frames),
       () => setTimeout(() => process.exit(), LINGER_MS).unref(),
     );
     this.#converse(component, /** @type {(command: unknown) => unknown} */ (obey)).catch((error) => {
@@ -100,7 +106,7 @@ class Session {
     for (;;) {
       await this.#arrival();
       for (const command of this.#commands.splice(0)) {
-        const busy = obey(command);
+        const busy = this.stateLink?.obey(command) ? undefined : obey(command);
         if (busy) await busy;
       }
       if (this.dialect instanceof Batch) this.dialect.flushSoon();
@@ -117,30 +123,48 @@ class Session {
 
   /** @param {Component} component @param {Handshake} handshake */
   async #shakeHands(component, { conf, context, pidDir, shamal }) {
-    const batched = shamal?.capabilities.includes("batch");
+    const capabilities = CAPABILITIES.filter((name) => shamal?.capabilities.includes(name));
+    const acceptance = capabilities.includes("batch") ? { version: 1, capabilities } : undefined;
     this.#hostIsShamal = shamal !== undefined;
     writeFileSync(join(pidDir, String(process.pid)), "");
-    const answer = { pid: process.pid, role: shamal && this.#role, shamal: batched ? ACCEPTANCE : undefined };
+    const answer = { pid: process.pid, role: shamal && this.#role, shamal: acceptance };
     this.#greet = () => this.#plain.greet(encode(answer));
     // Storm's timeout starts at the pid, so there it follows `initialize`. Shamal has a timeout for starting.
     if (this.#hostIsShamal) this.#greet();
-    if (batched) this.dialect = new Batch();
+    if (acceptance) this.dialect = new Batch();
+    if (this.dialect instanceof Batch && capabilities.includes("state")) {
+      this.stateLink = new StateLink(this.rows, this.dialect, this.#readNow, this.#stopRun);
+      this.stateLink.start();
+    } else {
+      this.rows.refuseUse(this.#stopRun);
+    }
     await new Promise((done, reject) => {
       Promise.resolve(component.initialize(conf, context, () => done(undefined))).catch(reject);
     });
     this.#greet();
   }
 
+  /** For a mistake that a restart would only repeat. @param {string} reason @returns {never} */
+  #stopRun = (reason) => {
+    this.abort(reason);
+    return process.exit(1);
+  };
+
+  /** It runs no code of the script's, which may be in the middle of a call. @param {string[]} frames */
+  #receive(frames) {
+    for (const frame of frames) this.#sort(decode(frame));
+  }
+
   /** @param {unknown} received */
-  #receive(received) {
+  #sort(received) {
     const message = /** @type {number[] | { command?: string, tasks: number[][] }} */ (received);
     if (Array.isArray(message)) {
       this.#plain.takeRoutes([message]);
-      this.receipts.deliver();
+      queueMicrotask(() => this.receipts.deliver());
     } else if (message.command === "task_ids") {
       this.dialect.takeRoutes(message.tasks);
-      this.receipts.deliver();
-    } else {
+      queueMicrotask(() => this.receipts.deliver());
+    } else if (!this.stateLink?.take(message)) {
       this.#commands.push(message);
       this.#onCommand();
     }

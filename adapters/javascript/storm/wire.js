@@ -1,9 +1,12 @@
 // Multilang's frames, on descriptors that the user's prints and subprocesses cannot reach.
 "use strict";
 
-const { closeSync, constants, fstatSync, openSync, writeSync } = require("node:fs");
+const { closeSync, constants, fstatSync, openSync, readSync, writeSync } = require("node:fs");
+const { StringDecoder } = require("node:string_decoder");
 
 const END = "\nend\n";
+const READ_BYTES = 1 << 16;
+const READ_NAP_MS = 0.05;
 
 /** @type {number | undefined} */
 let output;
@@ -44,24 +47,45 @@ function claimOutput() {
   return output;
 }
 
-/** @param {(frame: string) => void} onFrame @param {() => void} onEnd */
-function readFrames(onFrame, onEnd) {
+/**
+ * Returns a function that waits for more input without the event loop, for an answer that a script needs at once.
+ * @param {(frames: string[]) => void} onFrames @param {() => void} onEnd
+ */
+function readFrames(onFrames, onEnd) {
   const fd = moveAside(0, constants.O_RDONLY | constants.O_NONBLOCK, "/dev/null", constants.O_RDONLY);
   const input = fd === undefined ? process.stdin : new (require("node:net").Socket)({ fd, writable: false });
   let [head, tail] = ["", ""];
-  input.setEncoding("utf8");
-  input.on("data", (chunk) => {
+  const decoder = new StringDecoder("utf8");
+  const take = (/** @type {Buffer} */ bytes) => {
     // Only the tail of what came before is searched again, so a large frame takes linear time.
-    const frames = (tail + chunk).split(END);
+    const frames = (tail + decoder.write(bytes)).split(END);
     const rest = /** @type {string} */ (frames.pop());
-    for (const frame of frames) {
-      onFrame(head + frame);
-      head = "";
-    }
+    if (frames.length > 0) [frames[0], head] = [head + frames[0], ""];
     head += rest.slice(0, -END.length);
     tail = rest.slice(-END.length);
-  });
+    onFrames(frames);
+  };
+  input.on("data", take);
   input.on("end", onEnd);
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  return () => take(buffer.subarray(0, readOrExit(fd ?? 0, buffer)));
+}
+
+/** @param {number} fd @param {Buffer} buffer */
+function readOrExit(fd, buffer) {
+  for (;;) {
+    try {
+      return readSync(fd, buffer) || process.exit();
+    } catch (error) {
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== "EAGAIN") throw error;
+      nap(READ_NAP_MS);
+    }
+  }
+}
+
+/** @param {number} ms */
+function nap(ms) {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 }
 
 /** Blocks while the host is not reading, which is its back pressure. @param {number} fd @param {Uint8Array} bytes */
@@ -73,7 +97,7 @@ function writeAll(fd, bytes) {
       const { code } = /** @type {NodeJS.ErrnoException} */ (error);
       if (code === "EPIPE") return; // The host has gone, and the end of input follows.
       if (code !== "EAGAIN") throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      nap(1);
     }
   }
 }

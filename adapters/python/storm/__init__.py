@@ -39,6 +39,7 @@ from ._host import (
     readTuple,
     sendMsgToParent,
     sendpid,
+    state,
 )
 from ._outbox import ITEM_BYTES, Outbox
 from ._task_ids import TaskIds
@@ -57,7 +58,8 @@ __all__ = [
     "ANCHOR_TUPLE", "MODE", "BasicBolt", "Bolt", "Emit", "Spout", "Tuple", "abort", "ack", "batch_bolt", "bolt", "emit",
     "emitBolt", "emitDirect", "emitSpout", "fail", "finish", "initComponent", "json_decode", "json_encode", "log",
     "logDebug", "logError", "logInfo", "logTrace", "logWarn", "pending_commands", "pending_taskids", "readCommand",
-    "readMsg", "readTaskIds", "readTuple", "reportError", "rpcMetrics", "sendMsgToParent", "sendpid", "spout", "sync",
+    "readMsg", "readTaskIds", "readTuple", "reportError", "rpcMetrics", "sendMsgToParent", "sendpid", "spout", "state",
+    "sync",
 ]  # fmt: skip
 
 MODE: type | None = None
@@ -271,6 +273,8 @@ def _process_run(bolt: Bolt | BasicBolt, basic: bool, outbox: Outbox) -> None:
         outbox.done = id
         if outbox.careful:
             outbox.end_careful_call()
+        if outbox.is_state_due and outbox.checkpoint:
+            outbox.checkpoint()
     outbox.busy = False
 
 

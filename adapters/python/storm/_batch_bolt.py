@@ -129,5 +129,9 @@ def _read_rows(enough: int) -> list[Tuple]:
         else:
             rows.append(tuple_of(message))
         following = _host.peek_command()
-        if len(rows) >= enough or following is None or (following["comp"], following["stream"]) != (component, stream):
+        if len(rows) >= enough or following is None or _origin_of(following) != (component, stream):
             return rows
+
+
+def _origin_of(message: _host.Message) -> tuple[object, object]:
+    return message.get("comp"), message.get("stream")

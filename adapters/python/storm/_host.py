@@ -8,6 +8,8 @@ from itertools import count
 
 from ._outbox import Outbox
 from ._peek import begins_handshake, stdin_with_input
+from ._state import State
+from ._state_link import StateLink
 from ._tuple import Tuple, tuple_of
 from ._wire import Wire, encode
 
@@ -15,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from io import BufferedReader
-    from typing import Any
+    from typing import Any, NoReturn
 
     Message = dict[str, Any]
 
@@ -26,6 +28,9 @@ pending_taskids: deque[list[int]] = deque()
 is_shamal = False
 # Set once the batched dialect is agreed.
 outbox: Outbox | None = None
+state = State()
+# Set if the bolt has state.
+state_link: StateLink | None = None
 # The latest `tuples` message, and the ids and values in it that are still to be read.
 run: Message = {}
 run_rest: Iterator[tuple[str, list[Any]]] = iter(())
@@ -86,9 +91,26 @@ def readTuple() -> Tuple:
 
 
 def next_command() -> Message:
+    if state_link is not None:
+        return _next_command_with_state(state_link)
     while not pending_commands:
         _receive()
     return pending_commands.popleft()
+
+
+def _next_command_with_state(link: StateLink) -> Message:
+    """No call is under way here, so the state is whole. It is sent before any wait, and before any `sync`."""
+    link.is_owed = True
+    while True:
+        message = peek_command()
+        if link.is_owed and (message is None or "tuples" not in message or link.outbox.is_state_due):
+            link.checkpoint()
+        if message is None:
+            _receive()
+        elif pending_commands.popleft().get("command") == "state_forget":
+            link.forget()
+        else:
+            return message
 
 
 def peek_command() -> Message | None:
@@ -116,17 +138,28 @@ def initComponent() -> list[Any]:
 
 
 def shake_hands(role: str | None) -> list[Any]:
-    global outbox, is_shamal
+    global outbox, is_shamal, state_link
     handshake = readMsg()
     offer = handshake.get("shamal")
     is_shamal = offer is not None
     answer: Message = {"role": role} if role and is_shamal else {}
     if role and offer and "batch" in offer["capabilities"]:
-        _send_pid(handshake["pidDir"], {**answer, "shamal": {"version": DIALECT_VERSION, "capabilities": ["batch"]}})
+        taken = [name for name in offer["capabilities"] if name in ("batch", "state")]
+        _send_pid(handshake["pidDir"], {**answer, "shamal": {"version": DIALECT_VERSION, "capabilities": taken}})
         outbox = Outbox(open_wire(), _receive)
+        if "state" in taken:
+            state_link = StateLink(state, outbox, _receive)
+            state_link.start()
     else:
         _send_pid(handshake["pidDir"], answer)
+    if state_link is None:
+        state._refuse_use(_stop_run)
     return [handshake["conf"], handshake["context"]]
+
+
+def _stop_run(message: str) -> NoReturn:
+    sendMsgToParent({"command": "abort" if is_shamal else "error", "msg": message})
+    raise SystemExit(1)
 
 
 def _send_pid(folder: str, extra: Message) -> None:
@@ -140,5 +173,5 @@ def _receive() -> None:
         pending_taskids.append(message)
     elif outbox is not None and message.get("command") == "task_ids":
         outbox.take_routes(message["tasks"])
-    else:
+    elif state_link is None or not state_link.take(message):
         pending_commands.append(message)

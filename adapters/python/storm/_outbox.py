@@ -6,6 +6,7 @@ import _thread
 import time
 import weakref
 from collections import deque
+from itertools import count
 
 from ._task_ids import Page
 from ._wire import HostGone, Wire
@@ -21,6 +22,8 @@ ITEM_BYTES = 32
 PAGE_EMITS = 2048
 # With the 5 ms that a thread may wait for the GIL, output is held for less than 10 ms.
 FLUSH_SECS = 0.004
+# A busy bolt sends its changes of state at about every fifth.
+FLUSHES_PER_CHECKPOINT = 5
 QUIET_FLUSHES = 50
 LATE_SECS = 0.03
 QUICK_CALL_SECS = 0.001
@@ -42,6 +45,8 @@ class Outbox:
         self.done = "0"
         self.careful = CAREFUL_CALLS
         self.busy = False
+        self.is_state_due = False
+        self.checkpoint: Callable[[], None] | None = None
         self._wire = wire
         self._receive = receive
         self._sent_done = "0"
@@ -98,6 +103,8 @@ class Outbox:
     def end_careful_call(self) -> None:
         quick = time.monotonic() - self._call_started < QUICK_CALL_SECS
         self.careful = self.careful - 1 if quick else CAREFUL_CALLS
+        if self.checkpoint is not None and not quick:
+            self.checkpoint()
         self.flush()
         self.time_calls_from_now()
 
@@ -125,13 +132,15 @@ class Outbox:
     def _run_timer(self) -> None:
         quiet = 0
         try:
-            while True:
+            for round in count():
                 before = time.monotonic()
                 time.sleep(FLUSH_SECS)
                 if time.monotonic() - before > LATE_SECS:
                     self.careful, self.room = CAREFUL_CALLS, -1
                 quiet = 0 if self._active or self.items or self.done != self._sent_done else quiet + 1
                 self._active = self.busy
+                if self.checkpoint is not None and round % FLUSHES_PER_CHECKPOINT == 0:
+                    self.is_state_due = True
                 if quiet >= QUIET_FLUSHES:
                     self._park()
                 self.flush()

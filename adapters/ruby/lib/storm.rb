@@ -22,6 +22,11 @@ module Storm
       EnumerableSpout.new(block || proc { source }).run
     end
 
+    # A Hash of sorts that survives a crash, for a bolt that has `state` declared.
+    def state
+      SESSION.state
+    end
+
     # Says that this spout has nothing more: `nextTuple` is not called again, and on Shamal the run can end.
     def finish
       SESSION.finish
@@ -34,5 +39,6 @@ module Storm
   end
 
   private_constant :Anchors, :Batch, :BlockBolt, :Codec, :EnumerableSpout, :Fields, :HostGone, :Inbox, :Outbox,
-                   :Plain, :ReadAhead, :Routes, :Scope, :Session, :SESSION, :TaskIds, :Wire
+                   :Plain, :ReadAhead, :Routes, :Scope, :Session, :SESSION, :StateLink, :StateRows,
+                   :StateValues, :TaskIds, :Wire
 end

@@ -54,3 +54,8 @@ export function rowText({
 export function rowsFrame(rows: readonly string[]): string {
   return `{"command":"state_rows","rows":[${rows}]}`;
 }
+
+/** The reply to a request. With a cursor, there is more. */
+export function pageFrame(rows: readonly string[], cursor: number | null = null): string {
+  return `{"command":"state_page","cursor":${cursor},"rows":[${rows}]}`;
+}

@@ -1,9 +1,9 @@
-import type { DeferredAcks } from "../../engine/deferred-acks.ts";
 import type { HostContext } from "../../engine/hosting.ts";
 import { Queue } from "../../engine/queue.ts";
 import type { EngineTuple } from "../../engine/tuple.ts";
 import type { CheckpointHooks } from "../../state/checkpointer.ts";
 import type { StateKey } from "../../topology/state-store.ts";
+import type { ShellBoltOutput } from "../bolt-feed.ts";
 import type { Conversation } from "../conversation.ts";
 import type { Trouble } from "../diagnosis.ts";
 import { StateLink } from "./state-link.ts";
@@ -42,9 +42,9 @@ export class ChildState {
     return this.#waiting.size < MAX_WAITING && (this.link?.hasRoom ?? true);
   }
 
-  async open(acks: DeferredAcks): Promise<void> {
-    const open = await this.#task.join(this.#hooks, acks);
-    const link = new StateLink(open, this.#conversation, this.#context);
+  async open(out: ShellBoltOutput): Promise<void> {
+    const open = await this.#task.join(this.#hooks, out.deferAcks());
+    const link = new StateLink(open, this.#conversation, this.#context, out);
     // Beside a child that is still at work, what was preloaded would go stale.
     if (!this.#task.isShared) await link.preload();
     [this.#open, this.link] = [open, link];
@@ -70,8 +70,10 @@ export class ChildState {
     return tuple && this.link?.hasRoom && this.#sendRow(tuple) ? this.#waiting.shift() : undefined;
   }
 
-  takeWaiting(): EngineTuple[] {
-    return Array.from({ length: this.#waiting.size }, () => this.#waiting.shift() as EngineTuple);
+  /** Once the child has ended: the tuples that it never got, or whose changes it never sent. */
+  takeUnfinished(): EngineTuple[] {
+    const waiting = Array.from({ length: this.#waiting.size }, () => this.#waiting.shift() as EngineTuple);
+    return [...(this.link?.acked.splice(0) ?? []), ...waiting];
   }
 
   /** Call it after a run of messages or tuples. */
@@ -91,7 +93,7 @@ export class ChildState {
 
   /** Whether nothing waits, and everything is durable. */
   caughtUp(): boolean {
-    return this.#waiting.size === 0 && (this.#open?.checkpoints.caughtUp() ?? true);
+    return this.#waiting.size === 0 && !this.link?.acked.length && (this.#open?.checkpoints.caughtUp() ?? true);
   }
 
   close(): Promise<void> {

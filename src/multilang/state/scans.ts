@@ -1,7 +1,7 @@
 import { ExplainedError } from "../../engine/errors.ts";
 import type { KeyedRows } from "../../state/keyed-rows.ts";
 import type { StateRow } from "../../topology/state-store.ts";
-import { rowText } from "./child-cache.ts";
+import { pageFrame, rowText } from "./child-cache.ts";
 
 const PAGE_BYTES = 256 * 1024;
 /** A child does not say when it breaks out of a loop, so the scans that it has left alone longest are ended. */
@@ -24,17 +24,15 @@ export class Scans {
     if (!chunks) throw new ExplainedError("an iteration was resumed too late. Finish it in the call that began it");
     this.#open.delete(cursor);
     const rows: string[] = [];
-    let [bytes, next] = [0, "null"];
-    while (next === "null") {
+    for (let bytes = 0; bytes < PAGE_BYTES; ) {
       const chunk = await chunks.next();
-      if (chunk.done) break;
+      if (chunk.done) return pageFrame(rows);
       for (const row of chunk.value) {
         rows.push(rowText(row));
         bytes += row.key.length + row.value.length;
       }
-      if (bytes >= PAGE_BYTES) next = String(this.#keep(chunks));
     }
-    return `{"command":"state_page","cursor":${next},"rows":[${rows}]}`;
+    return pageFrame(rows, this.#keep(chunks));
   }
 
   /** Ends all but the latest few. */

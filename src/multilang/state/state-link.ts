@@ -1,15 +1,17 @@
 import { ExplainedError } from "../../engine/errors.ts";
 import type { HostContext } from "../../engine/hosting.ts";
+import type { EngineTuple } from "../../engine/tuple.ts";
 import { ForeignKeyError } from "../../state/key-rule.ts";
 import { keyText } from "../../state/key-text.ts";
 import type { StateKey } from "../../topology/state-store.ts";
 import { toPlain } from "../../values/admit.ts";
 import { encodeJson } from "../../values/json-encode.ts";
 import { type Exact, type Value, ValueError } from "../../values/value.ts";
+import type { ShellBoltOutput } from "../bolt-feed.ts";
 import type { Conversation } from "../conversation.ts";
 import { type Message, ProtocolError } from "../frames.ts";
 import { showField } from "../mistakes.ts";
-import { ChildCache, rowsFrame, rowText } from "./child-cache.ts";
+import { ChildCache, pageFrame, rowsFrame, rowText } from "./child-cache.ts";
 import { Scans } from "./scans.ts";
 import type { OpenState } from "./task-state.ts";
 
@@ -18,16 +20,20 @@ const MAX_PRELOAD_FULLNESS = 0.75;
 
 /** The dialect's `state` capability, with one child. */
 export class StateLink {
+  /** Tuples that the child has acked, and whose changes it has yet to send. */
+  readonly acked: EngineTuple[] = [];
   readonly #state: OpenState;
   readonly #conversation: Conversation;
   readonly #context: HostContext;
+  readonly #out: ShellBoltOutput;
   readonly #scans: Scans;
   readonly #held: ChildCache;
   #preloaded: string[] = [];
   /** Rows that go out ahead of the tuples which need them. */
   #ahead: string[] = [];
 
-  constructor(state: OpenState, conversation: Conversation, context: HostContext) {
+  constructor(state: OpenState, conversation: Conversation, context: HostContext, out: ShellBoltOutput) {
+    this.#out = out;
     this.#state = state;
     this.#conversation = conversation;
     this.#context = context;
@@ -80,10 +86,7 @@ export class StateLink {
 
   /** The cache must know the key. */
   sendAhead(at: StateKey): void {
-    const { cache } = this.#state;
-    const value = cache.get(at);
-    this.#held.note(at.key, value);
-    this.#ahead.push(rowText({ key: at.key, value, expiresMs: cache.expiryOf(at.key) }));
+    this.#ahead.push(this.#lend(at));
   }
 
   takeAhead(): string | undefined {
@@ -95,14 +98,14 @@ export class StateLink {
     try {
       if (message.command === "state_change") this.#change(message);
       else if (message.command === "state_get") this.#reply(this.#get(this.#locate(message.key ?? null)));
-      else if (message.command === "state_scan") this.#reply(this.#scans.page(message.cursor).then(this.#send));
+      else if (message.command === "state_scan") this.#reply(this.#scans.page(message.cursor));
       else if (message.command === "state_forgot") this.#forgot();
       else return false;
       return true;
     } catch (error) {
       if (!(error instanceof ForeignKeyError)) throw error;
       this.#context.abort(error);
-      // The acks that follow in this batch must not count.
+      // Nothing that follows in this batch may count.
       throw new ProtocolError("used a key of another task");
     }
   }
@@ -133,30 +136,34 @@ export class StateLink {
   #change(message: Message): void {
     const [keys, values] = [listIn(message, "keys"), listIn(message, "values")];
     if (keys.length !== values.length) throw new ProtocolError("sent a state_change whose keys and values do not pair");
-    for (const key of listIn(message, "absent")) this.#held.note(this.#locate(key).key, undefined);
-    for (const key of listIn(message, "deleted")) this.#set(key, undefined);
-    for (let at = 0; at < keys.length; at++) this.#set(keys[at] as Exact, encodeJson(values[at] as Exact));
+    // Every key is checked before any is changed, so that no part of a faulty message is saved.
+    const [changed, deleted] = [keys.map(this.#locate), listIn(message, "deleted").map(this.#locate)];
+    for (const at of deleted) this.#set(at, undefined);
+    for (const [index, at] of changed.entries()) this.#set(at, encodeJson(values[index] as Exact));
+    for (const tuple of this.acked.splice(0)) this.#out.settle(tuple, "acked");
   }
 
-  #set(key: Exact, text: string | undefined): void {
-    const at = this.#locate(key);
+  #set(at: StateKey, text: string | undefined): void {
     this.#state.cache.set(at, text);
     this.#held.note(at.key, text);
   }
 
-  #locate(key: Exact): StateKey {
-    return this.#state.rule.locate(toPlain(key));
+  readonly #locate = (key: Exact): StateKey => this.#state.rule.locate(typeof key === "string" ? key : toPlain(key));
+
+  #lend(at: StateKey): string {
+    const { cache } = this.#state;
+    const value = cache.get(at);
+    this.#held.note(at.key, value);
+    return rowText({ key: at.key, value, expiresMs: cache.expiryOf(at.key) });
   }
 
-  async #get(at: StateKey): Promise<void> {
+  async #get(at: StateKey): Promise<string> {
     while (!this.#state.cache.knows(at.key)) await this.#state.cache.load([at]);
-    this.sendAhead(at);
+    return pageFrame([this.#lend(at)]);
   }
 
-  readonly #send = (frame: string): void => this.#conversation.sendText(frame);
-
-  #reply(written: Promise<void>): void {
-    written.then(() => this.#conversation.flush(), this.failed);
+  #reply(frame: Promise<string>): void {
+    frame.then((text) => this.#conversation.sendText(text), this.failed);
   }
 
   #forgot(): void {

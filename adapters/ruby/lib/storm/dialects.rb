@@ -60,6 +60,8 @@ module Storm
   class Batch
     TURN_SECS = 0.005
 
+    attr_reader :outbox
+
     def initialize(wire, inbox)
       @inbox = inbox
       inbox.outbox = @outbox = Outbox.new(wire)

@@ -8,12 +8,12 @@ module Storm
   class Inbox
     ROUTES_PREFIX = '{"command":"task_ids"'
 
-    # The batched dialect's `Outbox` and `Routes`, once it has been agreed.
-    attr_writer :outbox, :routes
+    # The batched dialect's `Outbox`, `Routes` and `StateLink`, once they have been agreed.
+    attr_writer :outbox, :routes, :state
 
     def initialize(wire)
       @wire = wire
-      @outbox = @routes = nil
+      @outbox = @routes = @state = nil
       # What is left of the latest `tuples` message.
       @rows = []
     end
@@ -59,6 +59,7 @@ module Storm
 
       message = Codec.decode(bytes)
       return Protocol.pending_taskids << message if message.is_a?(Array)
+      return if @state&.take(message)
 
       @routes && message["command"] == "task_ids" ? @routes.take(bytes.b) : Protocol.pending_commands << message
     end
@@ -72,8 +73,24 @@ module Storm
     end
 
     def next_command
+      return next_command_with_state if @state
+
       receive while Protocol.pending_commands.empty?
       Protocol.pending_commands.shift
+    end
+
+    # No call is under way here, so the state is whole. It is sent before any wait, and before any `sync`.
+    def next_command_with_state
+      commands = Protocol.pending_commands
+      receive while commands.empty? && @wire.frame?
+      @state.checkpoint unless commands.first&.key?("tuples")
+      loop do
+        receive while commands.empty?
+        return commands.shift unless commands.first["command"] == "state_forget"
+
+        commands.shift
+        @state.forget
+      end
     end
 
     def open_run(message)

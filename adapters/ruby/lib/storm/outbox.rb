@@ -13,8 +13,12 @@ module Storm
     SLOW_CALL_SECS = 0.005
     EAGER_ITEMS = 16
 
+    # The `StateLink`, if the bolt has state.
+    attr_writer :state
+
     def initialize(wire)
       @wire = wire
+      @state = nil
       # Each with a comma in front. An Array of them would have the collector take every one for long-lived.
       @items = +""
       @room = @due = @cpu_secs = 0
@@ -71,6 +75,7 @@ module Storm
         @eager = EAGER_ITEMS
         @room = 0
       end
+      @state&.checkpoint_if_due(now)
       flush
       @due = start_call + HOLD_SECS
       @call_started

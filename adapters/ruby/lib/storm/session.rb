@@ -2,15 +2,17 @@
 
 require_relative "dialects"
 require_relative "inbox"
+require_relative "state"
+require_relative "state_link"
 require_relative "wire"
 
 module Storm
   # This process's conversation with its host. It keeps all state out of the user's objects.
   class Session
-    ACCEPTANCE = { shamal: { version: 1, capabilities: ["batch"] } }.freeze
+    CAPABILITIES = %w[batch state].freeze
     OWN_FRAME = %r{\A#{Regexp.escape(__dir__.b)}(/|\.rb)|/shamal_fallback\.rb:}n
 
-    attr_reader :dialect, :finished, :inbox
+    attr_reader :dialect, :finished, :inbox, :state
     # The id of the tuple that was last acked or failed.
     attr_accessor :settled
 
@@ -20,6 +22,8 @@ module Storm
       @wire.take_standard_streams if defined?(::ShamalFallback) && File.pipe?("/dev/fd/0") && File.pipe?("/dev/fd/1")
       @inbox = Inbox.new(@wire)
       @dialect = Plain.new(@wire, @inbox)
+      @rows = StateRows.new
+      @state = State.new(@rows)
       @settled = @role = nil
       @finished = @host_is_shamal = false
     end
@@ -28,10 +32,10 @@ module Storm
     def handshake
       setup = inbox.message
       @host_is_shamal = setup.key?("shamal")
-      batched = @role && setup.dig("shamal", "capabilities")&.include?("batch")
+      taken = CAPABILITIES & ((@role && setup.dig("shamal", "capabilities")) || [])
       answer = @role && @host_is_shamal ? { role: @role } : {}
-      send_pid(setup["pidDir"], batched ? answer.merge(ACCEPTANCE) : answer)
-      @dialect = Batch.new(@wire, inbox) if batched
+      send_pid(setup["pidDir"], taken.empty? ? answer : answer.merge(shamal: { version: 1, capabilities: taken }))
+      take_up(taken)
       setup.values_at("conf", "context")
     end
 
@@ -72,6 +76,19 @@ module Storm
     end
 
     private
+
+    def take_up(capabilities)
+      @dialect = Batch.new(@wire, inbox) if capabilities.include?("batch")
+      return @rows.refuse_use(method(:stop_run)) unless capabilities.include?("state")
+
+      StateLink.new(@rows, dialect.outbox, inbox, method(:stop_run)).start
+    end
+
+    # For a mistake that a restart would only repeat.
+    def stop_run(message)
+      self.abort(message)
+      exit 1
+    end
 
     def reporting
       yield

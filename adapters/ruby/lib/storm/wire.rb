@@ -28,6 +28,10 @@ module Storm
       @frames.shift
     end
 
+    def frame?
+      !@frames.empty?
+    end
+
     # Writes the block's result, if it has one. One thread's block and write precede the next's.
     def write
       take_standard_streams unless @output

@@ -1,0 +1,151 @@
+// The keys of a task's state that are in memory, and which of them have changed.
+"use strict";
+
+const { encode } = require("./encode.js");
+const { slotOf, textOfSlot } = require("./state-keys.js");
+const { storable, watched } = require("./state-values.js");
+
+/**
+ * @typedef {[key: unknown, value?: unknown, expiresMs?: number]} Row
+ * @typedef {{ get(key: string): Row[], pages(): Iterable<Row[]>, changed(): void }} Link
+ *
+ * @typedef {object} Entry
+ * @property {unknown} value Undefined if the key has none.
+ * @property {number} [expiresMs]
+ * @property {boolean} [isReplaced] What was handed out of it is no longer a part of the state.
+ * @property {() => void} [onChange] For an array or an object that has been handed out.
+ */
+
+const UNDECLARED =
+  "this component uses storm.state, but was given none. Declare `state: true` on the bolt. " +
+  "Only Shamal keeps a script's state, and only for a bolt that calls run().";
+
+class StateRows {
+  /** @type {Map<string, Entry>} */
+  #entries = new Map();
+  /** @type {Map<string, Entry>} */
+  #changed = new Map();
+  /** The stored rows that an iteration has come to. @type {Map<string, Row>} */
+  #page = new Map();
+  /** @type {Link | undefined} */
+  #link;
+  /** @type {number | null} */
+  #ttlMs = null;
+  #isComplete = false;
+  #checkDeclared = () => {};
+
+  get isUsed() {
+    return this.#entries.size > 0;
+  }
+
+  /** @param {Link} link @param {boolean} isComplete @param {number | null} ttlMs */
+  start(link, isComplete, ttlMs) {
+    [this.#link, this.#isComplete, this.#ttlMs] = [link, isComplete, ttlMs];
+  }
+
+  /** @param {(reason: string) => never} stopRun */
+  refuseUse(stopRun) {
+    this.#checkDeclared = () => stopRun(UNDECLARED);
+    if (this.isUsed) this.#checkDeclared();
+  }
+
+  /** @param {string} slot */
+  read(slot) {
+    const entry = this.#entries.get(slot) ?? this.#load(slot);
+    if (!entry || !isLive(entry)) return undefined;
+    if (typeof entry.value !== "object") return entry.value;
+    entry.onChange ??= () => this.#changeInPlace(slot, entry);
+    return watched(entry.value, entry.onChange);
+  }
+
+  /** Undefined deletes. @param {string} slot @param {unknown} value */
+  write(slot, value) {
+    this.#checkDeclared();
+    let entry = this.#entries.get(slot);
+    if (!entry?.onChange || value !== watched(entry.value, entry.onChange)) {
+      const stored = value === undefined ? undefined : storable(value);
+      if (entry) entry.isReplaced = true;
+      entry = { value: stored };
+      this.#entries.set(slot, entry);
+    }
+    this.#touch(slot, entry);
+  }
+
+  /** The keys may be changed or deleted on the way. */
+  *slots() {
+    this.#checkDeclared();
+    const known = new Set(this.#entries.keys());
+    for (const slot of known) if (isLive(this.#entries.get(slot))) yield slot;
+    for (const rows of (!this.#isComplete && this.#link?.pages()) || []) {
+      const page = new Map(rows.map((row) => [slotOf(row[0]), row]));
+      for (const slot of page.keys()) if (known.has(slot)) page.delete(slot);
+      this.#page = page;
+      for (const slot of page.keys()) if (!this.#entries.has(slot) || isLive(this.#entries.get(slot))) yield slot;
+      this.#page = new Map();
+    }
+  }
+
+  /** What is in memory is never older than a row from the host. @param {Row[]} rows */
+  admit(rows) {
+    for (const [key, value, expiresMs] of rows) {
+      const slot = slotOf(key);
+      if (!this.#entries.has(slot)) this.#entries.set(slot, { value, expiresMs });
+    }
+  }
+
+  /** The members of a `state_change`. */
+  takeChanges() {
+    /** @type {Record<string, string[]>} */
+    const { keys, values, deleted } = { keys: [], values: [], deleted: [] };
+    for (const [slot, { value }] of this.#changed) {
+      (value === undefined ? deleted : keys).push(textOfSlot(slot));
+      if (value !== undefined) values.push(encode(value));
+    }
+    this.#changed.clear();
+    return `"keys":[${keys}],"values":[${values}],"deleted":[${deleted}]`;
+  }
+
+  forget() {
+    this.#isComplete = false;
+    this.#entries.clear();
+    this.#page = new Map();
+  }
+
+  /** @param {string} slot @param {Entry} entry */
+  #touch(slot, entry) {
+    entry.expiresMs = this.#ttlMs ? Date.now() + this.#ttlMs : undefined;
+    this.#changed.set(slot, entry);
+    this.#link?.changed();
+  }
+
+  /** @param {string} slot @param {Entry} entry */
+  #changeInPlace(slot, entry) {
+    if (entry.isReplaced) return;
+    if (this.#entries.get(slot) !== entry) {
+      const present = this.#entries.get(slot) ?? this.#load(slot);
+      if (!isLive(present) || encode(present?.value) !== encode(entry.value))
+        throw new TypeError(`the key ${textOfSlot(slot)} of storm.state has another value by now. Get it again`);
+      this.#entries.set(slot, entry);
+    }
+    this.#touch(slot, entry);
+  }
+
+  /** @param {string} slot @returns {Entry | undefined} */
+  #load(slot) {
+    this.#checkDeclared();
+    if (this.#isComplete) return undefined;
+    const row = this.#page.get(slot);
+    // It is not kept, so that an iteration does not bring the whole state into memory.
+    if (row) return { value: storable(row[1]), expiresMs: row[2] };
+    if (this.#link) this.admit(this.#link.get(textOfSlot(slot)));
+    else this.#entries.set(slot, { value: undefined });
+    return this.#entries.get(slot);
+  }
+}
+
+/** @param {Entry | undefined} entry */
+function isLive(entry) {
+  return entry?.value !== undefined && (entry.expiresMs === undefined || entry.expiresMs > Date.now());
+}
+
+module.exports = { StateRows };

@@ -1,0 +1,3 @@
+import { childStateContract, obeyingChild } from "../../state/keyed-contract.ts";
+
+childStateContract(obeyingChild("ruby", "obey.rb"), "refused");

@@ -1,0 +1,33 @@
+// Does to its state what each tuple says, and emits the result.
+const { existsSync, writeFileSync } = require("node:fs");
+const { bolt, state } = require("storm");
+
+let held;
+const actions = {
+  get: (key) => state.get(key),
+  set: (key, value) => void state.set(key, value),
+  delete(key) {
+    const value = state.get(key);
+    state.delete(key);
+    return value;
+  },
+  append: (key, item) => void state.getOrInsert(key, []).push(item),
+  "append to all"(item) {
+    for (const value of state.values()) if (Array.isArray(value)) value.push(item);
+  },
+  entries: () => [...state],
+  size: () => state.size,
+  hold(key) {
+    held = state.getOrInsert(key, []);
+  },
+  "append to held": (item) => void held.push(item),
+  "set unfit": (key) => state.set(key, { inner: new Set([1, 2]) }),
+  "crash midway"(key) {
+    if (existsSync("crashed")) return;
+    writeFileSync("crashed", "");
+    state.delete(key);
+    process.exit(3);
+  },
+};
+
+bolt(({ value: [action, ...rest] }) => [actions[action](...rest) ?? null]);

@@ -1,0 +1,46 @@
+"""Does to its state what each tuple says, and emits the result."""
+
+import os
+
+import storm
+from storm import state
+
+held = {}
+
+
+def append_to_all(item):
+    for value in state.values():
+        if isinstance(value, list):
+            value.append(item)
+
+
+def crash_midway(key):
+    if not os.path.exists("crashed"):
+        open("crashed", "w").close()
+        del state[key]
+        storm.log("half done")
+        os._exit(3)
+
+
+ACTIONS = {
+    "get": state.get,
+    "set": state.__setitem__,
+    "delete": lambda key: state.pop(key, None),
+    "append": lambda key, item: state.setdefault(key, []).append(item),
+    "append to all": append_to_all,
+    "entries": lambda: [list(entry) for entry in state.items()],
+    "size": lambda: len(state),
+    "hold": lambda key: held.update(value=state.setdefault(key, [])),
+    "append to held": lambda item: held["value"].append(item),
+    "set unfit": lambda key: state.__setitem__(key, {"inner": {1, 2}}),
+    "crash midway": crash_midway,
+}
+
+
+@storm.bolt
+def obey(value):
+    action, *arguments = value
+    return (ACTIONS[action](*arguments),)
+
+
+obey.run()
