@@ -57,8 +57,8 @@ export interface Topology<G = unknown> {
   connect(input: Input<G> & { readonly to: keyof G & string }): Topology<G>;
 }
 
-/** A topology, whatever its graph. */
-export type AnyTopology = Readonly<Record<keyof Topology, unknown>>;
+/** A topology, whatever its graph; or one of Trident. */
+export type AnyTopology = Readonly<Record<keyof Topology, unknown>> | { readonly newStream: unknown };
 
 /** Starts a topology. */
 export function topology(name: string, options: { readonly config?: Config } = {}): Topology {
@@ -67,7 +67,7 @@ export function topology(name: string, options: { readonly config?: Config } = {
 }
 
 // Registered globally, so that a topology built with another copy of this package is still recognised.
-const COMPILE: unique symbol = Symbol.for("shamal.compile");
+export const COMPILE: unique symbol = Symbol.for("shamal.compile");
 
 /** The blueprint of something that `topology()` built; undefined for anything else. */
 export function blueprintOf(candidate: unknown): Blueprint | undefined {

@@ -64,6 +64,8 @@ export interface BatchSpout<F = Fields, Plan extends Value = Value> {
   readonly fields: readonly string[];
   /** What is wrong with the options that it was made from, as the rest of a sentence about it. */
   readonly fault?: string | undefined;
+  /** Added to the config of the components that its coordinator and its emitters run in. */
+  readonly config?: Config;
   coordinator(context: CoordinatorContext): Eventually<BatchCoordinator<Plan>>;
   emitter(context: TaskContext): Eventually<BatchEmitter<Plan>>;
   readonly [types]?: F;
@@ -109,6 +111,8 @@ export interface StateDefinition<S extends State = State> {
   readonly kind: Guarantee;
   /** As a spout's. */
   readonly fault?: string | undefined;
+  /** Added to the config of the component that it runs in: `opensTables(store)`, if it opens a table. */
+  readonly config?: Config;
   /** Called once per task, and again after a restart. */
   open(context: StateContext): Eventually<S>;
 }

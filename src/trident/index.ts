@@ -1,2 +1,27 @@
 // The entry point `shamal/trident`.
-export {};
+export {
+  type Aggregator,
+  aggregator,
+  type Combiner,
+  combiner,
+  count,
+  max,
+  min,
+  type Reducer,
+  reducer,
+  sum,
+} from "./aggregators.ts";
+export { trident } from "./api/topology.ts";
+export type { GroupedStream, Stream, TridentState, TridentTopology, WindowOptions } from "./api/types.ts";
+export {
+  type Batch,
+  type BatchCoordinator,
+  type BatchEmitter,
+  type BatchFunction,
+  type BatchSpout,
+  END,
+  type MapState,
+  type State,
+  type StateDefinition,
+} from "./contracts.ts";
+export type { BatchBolt } from "./operators/batch-bolt.ts";

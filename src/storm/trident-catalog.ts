@@ -1,0 +1,9 @@
+import type { ReadyMadeSpout } from "../trident/ready-made.ts";
+
+/** A ready-made spout whose options are not known to the compiler. */
+export type AnySource = Pick<ReadyMadeSpout, "about"> & ((options: never) => unknown);
+
+/** What the `source` of a Trident stream can name in YAML. Each is loaded on use, under the name in its `about`. */
+export const TRIDENT_SOURCES: Readonly<Record<string, () => Promise<AnySource>>> = {
+  // One line each.
+};

@@ -1,0 +1,109 @@
+// The three kinds of aggregator, and the ready-made ones.
+import { ExplainedError } from "../engine/errors.ts";
+import type { Emitted, Fields } from "../topology/component.ts";
+import { type FieldList, fieldNames, type StreamsOf } from "../topology/definition.ts";
+import { describe } from "../topology/describe.ts";
+import { narrowInteger, type Value } from "../values/value.ts";
+
+/** The type of a row that has these fields. */
+export type RowOf<List> = StreamsOf<never, { readonly default: List }>["default"];
+
+export type Emit<F> = (row: Emitted<F>) => void;
+
+interface Reads {
+  /** The fields that it needs, which are checked when the topology is built. */
+  readonly reads?: readonly string[];
+}
+
+/** Runs before the shuffle too, so `combine` must be associative and commutative. It must not change its arguments. */
+export interface Combiner<F = Fields, V extends Value = Value> extends Reads {
+  readonly init: (row: F) => V;
+  combine(a: V, b: V): V;
+  /** The result for no rows. */
+  zero(): V;
+}
+
+/** Folds rows into a value, after the shuffle. `reduce` must not change `value`, which may be a state's own. */
+export interface Reducer<F = Fields, V extends Value = Value> extends Reads {
+  init(): V;
+  readonly reduce: Reduce<F, V>;
+}
+
+// A method's value may be of any narrower type, while the row is checked strictly.
+type Reduce<F, V> = { method(value: V, row: F): V }["method"] & ((value: never, row: F) => unknown);
+
+/** Emits any number of rows with the fields `Out`, from a working state of any kind. */
+export interface Aggregator<F = Fields, Out = Fields> extends Reads {
+  readonly fields: readonly string[];
+  init(emit: Emit<Out>): unknown;
+  readonly aggregate: (state: never, row: F, emit: Emit<Out>) => void;
+  complete(state: never, emit: Emit<Out>): void;
+}
+
+export function combiner<F, V extends Value>(parts: {
+  init(row: F): V;
+  combine(a: NoInfer<V>, b: NoInfer<V>): NoInfer<V>;
+  zero(): NoInfer<V>;
+}): Combiner<F, V> {
+  return parts;
+}
+
+export function reducer<F, V extends Value>(parts: { init(): V; reduce(value: V, row: F): V }): Reducer<F, V> {
+  return parts;
+}
+
+export function aggregator<F, const Outputs extends FieldList, S>(parts: {
+  readonly outputs: Outputs;
+  init(emit: Emit<NoInfer<RowOf<Outputs>>>): S;
+  aggregate(state: S, row: F, emit: Emit<NoInfer<RowOf<Outputs>>>): void;
+  complete(state: S, emit: Emit<NoInfer<RowOf<Outputs>>>): void;
+}): Aggregator<F, RowOf<Outputs>> {
+  return { ...parts, fields: fieldNames(parts.outputs ?? []) };
+}
+
+export function count(): Combiner<unknown, number> {
+  return { init: () => 1, combine: (a, b) => a + b, zero: () => 0 };
+}
+
+type Numeric = number | bigint;
+
+/** Skips nulls. Integers are added exactly: a sum past 2^53 is a bigint. */
+export function sum<const Name extends string>(field: Name): Combiner<Readonly<Record<Name, Value>>, Numeric> {
+  const init = (row: Readonly<Record<Name, Value>>): Numeric => {
+    const value: Value = row[field] ?? 0;
+    if (typeof value === "number" || typeof value === "bigint") return value;
+    throw new ExplainedError(`sum("${field}") was given ${describe(value)}, which is no number`);
+  };
+  return { reads: [field], init, combine: add, zero: () => 0 };
+}
+
+/** Of numbers or of text. Skips nulls, and gives null if there is nothing else. */
+export function min<const Name extends string>(field: Name): Combiner<Readonly<Record<Name, Value>>> {
+  return extreme(field, -1);
+}
+
+/** As `min`. */
+export function max<const Name extends string>(field: Name): Combiner<Readonly<Record<Name, Value>>> {
+  return extreme(field, 1);
+}
+
+function extreme<Name extends string>(field: Name, sign: number): Combiner<Readonly<Record<Name, Value>>> {
+  const combine = (a: Value, b: Value) => (a === null || (b !== null && sign * compareValues(b, a) > 0) ? b : a);
+  return { reads: [field], init: (row) => row[field], combine, zero: () => null };
+}
+
+function add(a: Numeric, b: Numeric): Numeric {
+  const rounded = Number(a) + Number(b);
+  if (typeof a === "number" && typeof b === "number" && Math.abs(rounded) <= Number.MAX_SAFE_INTEGER) return rounded;
+  const isExact = (value: Numeric) => typeof value === "bigint" || Number.isSafeInteger(value);
+  return isExact(a) && isExact(b) ? narrowInteger(BigInt(a) + BigInt(b)) : rounded;
+}
+
+/** Orders numbers by value, and text by code unit. */
+export function compareValues(a: Value, b: Value): number {
+  const kindOf = (value: Value) => (typeof value === "bigint" ? "number" : typeof value);
+  if (kindOf(a) !== kindOf(b) || kindOf(a) === "object") {
+    throw new ExplainedError(`${describe(a)} and ${describe(b)} cannot be put in order. Give numbers, or text`);
+  }
+  return (a as number) < (b as number) ? -1 : Number((a as number) > (b as number));
+}
