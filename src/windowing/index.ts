@@ -1,0 +1,2 @@
+// The entry point `shamal/windowing`.
+export { type WindowOptions, windowed } from "./windowed.ts";
