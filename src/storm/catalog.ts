@@ -16,6 +16,7 @@ export const CATALOG: Readonly<Record<ComponentSpec["role"], Entries>> = {
   bolt: {
     file: async () => (await import("../connectors/files/file-sink.ts")).fileSink,
     stdout: async () => (await import("../connectors/files/stdout-sink.ts")).stdoutSink,
+    window: async () => (await import("../windowing/windowed.ts")).windowBuiltin,
   },
 };
 

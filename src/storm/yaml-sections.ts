@@ -15,4 +15,5 @@ export interface Section {
 export const SECTIONS: Readonly<Record<string, () => Promise<Section>>> = {
   // One line each.
   state: () => import("./state-section.ts"),
+  window: () => import("./window-section.ts"),
 };
