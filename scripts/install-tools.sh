@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper redis memcached deno)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached deno)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -85,11 +85,18 @@ for tool in "$@"; do
       need openssl command -v openssl
       need iproute2 command -v ip
       ;;
+    kafka)
+      need default-jdk-headless command -v javac
+      need maven command -v mvn
+      need openssl command -v openssl
+      once kafka "$(cksum <scripts/kafka/pom.xml)" mvn -q -B -f scripts/kafka/pom.xml validate -Dhome="$tools/kafka"
+      ;;
+    quix) venv quix quixstreams==3.28.1 ;;
     redis) need redis-server command -v redis-server ;;
     memcached) need memcached command -v memcached ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper redis memcached deno." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached deno." >&2
       exit 2
       ;;
   esac

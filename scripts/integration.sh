@@ -21,7 +21,7 @@ while [[ $# -gt 0 && $1 != -* ]]; do
     faults) tools+=(zookeeper) ;;
     deno) tools+=(deno) ;;
     state | trident) tools+=(python ruby storm zookeeper) ;;
-    connectors) tools+=(storm zookeeper redis memcached) ;;
+    connectors) tools+=(storm zookeeper kafka redis memcached) ;;
     chaos) ;;
     *) usage "unknown area \"$1\"" ;;
   esac

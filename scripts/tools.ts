@@ -28,3 +28,9 @@ export const denoPath = join(toolsDir, "deno/node_modules/.bin/deno");
 
 /** Debian's ZooKeeper, with a logger. */
 export const zooKeeperClassPath = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar";
+
+/** Holds the broker's jars in `lib`, and in `storm` Storm's Kafka connector with its client. */
+export const kafkaHome = join(toolsDir, "kafka");
+
+/** A venv with Quix Streams. */
+export const quixPython = join(toolsDir, "quix/bin/python3");

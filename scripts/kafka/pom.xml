@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- A Kafka broker, and Storm's connectors to compare with ours. `mvn validate -Dhome=DIR` fills DIR/lib and DIR/storm. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>shamal</groupId>
+  <artifactId>kafka-peer</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <properties>
+    <kafka>4.4.0</kafka>
+    <storm>2.8.3</storm>
+  </properties>
+  <dependencies>
+    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>${kafka}</version></dependency>
+    <dependency><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-slf4j-impl</artifactId><version>2.25.5</version></dependency>
+  </dependencies>
+  <build><plugins><plugin>
+    <artifactId>maven-dependency-plugin</artifactId>
+    <version>2.8</version>
+    <executions>
+      <execution>
+        <id>broker</id><phase>validate</phase><goals><goal>copy-dependencies</goal></goals>
+        <configuration><outputDirectory>${home}/lib</outputDirectory></configuration>
+      </execution>
+      <execution>
+        <id>storm-connectors</id><phase>validate</phase><goals><goal>copy</goal></goals>
+        <configuration>
+          <outputDirectory>${home}/storm</outputDirectory>
+          <artifactItems>
+            <item><groupId>org.apache.storm</groupId><artifactId>storm-kafka-client</artifactId><version>${storm}</version></item>
+            <item><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>3.9.0</version></item>
+          </artifactItems>
+        </configuration>
+      </execution>
+    </executions>
+  </plugin></plugins></build>
+</project>
