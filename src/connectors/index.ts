@@ -4,3 +4,4 @@ export { fileSpout } from "./files/file-spout.ts";
 export { folderSpout } from "./files/folder-spout.ts";
 export { stdinSpout } from "./files/stdin-spout.ts";
 export { stdoutSink } from "./files/stdout-sink.ts";
+export { tailSpout } from "./files/tail-spout.ts";

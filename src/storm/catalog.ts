@@ -12,6 +12,7 @@ export const CATALOG: Readonly<Record<ComponentSpec["role"], Entries>> = {
     file: async () => (await import("../connectors/files/file-spout.ts")).fileSpout,
     folder: async () => (await import("../connectors/files/folder-spout.ts")).folderSpout,
     stdin: async () => (await import("../connectors/files/stdin-spout.ts")).stdinSpout,
+    tail: async () => (await import("../connectors/files/tail-spout.ts")).tailSpout,
   },
   bolt: {
     file: async () => (await import("../connectors/files/file-sink.ts")).fileSink,

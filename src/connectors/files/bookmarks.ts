@@ -10,6 +10,11 @@ const VERSION = 1;
 /** A superseded task can only write an earlier offset, which repeats records and loses none. So no write is refused. */
 const STAMP = 0;
 
+/** A name that goes to the same task as `share`. */
+export const nameWithin = (share: string, suffix: string): string => `${share}\0${suffix}`;
+
+export const shareOf = (name: string): string => name.split("\0")[0] as string;
+
 /** How far each file of this host and task has been acked, kept in the component's table of state. */
 export class Bookmarks<Mark> {
   readonly #table: StateTable;
@@ -41,7 +46,7 @@ export class Bookmarks<Mark> {
       .filter(([name, value]) => value !== this.#stored.get(name));
     if (changed.length === 0) return;
     const changes = changed.map(([name, value]): StateChange => {
-      return { partition: partitionOf([name], [0]), key: JSON.stringify([name, this.#host]), value };
+      return { partition: partitionOf([shareOf(name)], [0]), key: JSON.stringify([name, this.#host]), value };
     });
     const { log, signal } = this.#context;
     await retrying({ what: "save its offsets", log, signal }, () => this.#table.write(changes, STAMP));
@@ -62,7 +67,7 @@ export class Bookmarks<Mark> {
     for await (const rows of this.#table.scan(Array.from({ length: PARTITIONS }, (_, partition) => partition))) {
       for (const { key, value } of rows) {
         const [name, host] = JSON.parse(key);
-        if (host !== this.#host || !isOwn(name, this.#context)) continue;
+        if (host !== this.#host || !isOwn(shareOf(name), this.#context)) continue;
         const { version, mark } = JSON.parse(value);
         if (version !== VERSION) {
           throw new StartError(`its offsets have the format ${version}, and this Shamal reads ${VERSION}. Upgrade it`);

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { reasonOf } from "../shared/retry.ts";
@@ -42,4 +43,9 @@ export async function beginningOf(content: AsyncIterable<Buffer>, length: number
     if (bytes.length >= length) break;
   }
   return bytes.subarray(0, length);
+}
+
+/** A stream that is made before it is read would raise its error with nobody listening. */
+export async function* lazily(path: string): AsyncGenerator<Buffer> {
+  yield* createReadStream(path, { highWaterMark: CHUNK_BYTES });
 }

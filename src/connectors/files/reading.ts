@@ -32,8 +32,7 @@ export const RECEIPTS = {
 
 /** One pass over one file: bytes in, records out, and how far they are acked. */
 export class Reading {
-  /** As it is shown. */
-  file: string;
+  readonly file: string;
   readonly run: AckedRun<Cursor>;
   readonly #options: ReadOptions;
   readonly #format: Format;

@@ -1,10 +1,9 @@
 import type { Buffer } from "node:buffer";
-import { createReadStream } from "node:fs";
 import type { HostContext } from "../../engine/hosting.ts";
 import type { Source } from "../shared/source.ts";
 import { FatalInput } from "../shared/source-spout.ts";
 import type { Bookmarks } from "./bookmarks.ts";
-import { CHUNK_BYTES, contentOf } from "./content.ts";
+import { contentOf, lazily } from "./content.ts";
 import { BadFile } from "./format.ts";
 import type { ReadOptions } from "./format-options.ts";
 import type { Found } from "./paths.ts";
@@ -127,9 +126,4 @@ export class WholeFiles implements Source<Receipt> {
     pass.isRead = true;
     this.#current = undefined;
   }
-}
-
-/** A stream that is made before it is read would raise its error with nobody listening. */
-export async function* lazily(path: string): AsyncGenerator<Buffer> {
-  yield* createReadStream(path, { highWaterMark: CHUNK_BYTES });
 }
