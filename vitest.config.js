@@ -7,6 +7,7 @@ export default defineConfig({
   resolve: {
     alias: {
       "shamal/connectors": source("connectors/index.ts"),
+      "shamal/drpc": source("drpc/index.ts"),
       "shamal/trident": source("trident/index.ts"),
       "shamal/testing": source("testing/index.ts"),
       shamal: source("index.ts"),

@@ -1,9 +1,11 @@
 // Each command's arguments and help. Its code is imported only when it runs, since start-up time counts.
+
 import { Option } from "commander";
 import { LINE_FORMATS } from "../topology/spec.ts";
 import { parseCount, parseFolder, parseNames, parseSeconds } from "./arguments.ts";
 import { DAEMON_COMMANDS } from "./daemon-commands.ts";
 import { command, conf, type Declaration, soloCommand, strict, topologyCommand, withRunOptions } from "./declare.ts";
+import { DRPC_COMMANDS } from "./drpc-commands.ts";
 import { JAR_COMMANDS } from "./jar-commands.ts";
 import { NIMBUS_COMMANDS } from "./nimbus-commands.ts";
 import { STAND_IN_COMMANDS } from "./stand-in-commands.ts";
@@ -125,5 +127,6 @@ export const COMMANDS = [
   ...JAR_COMMANDS,
   ...NIMBUS_COMMANDS,
   ...DAEMON_COMMANDS,
+  ...DRPC_COMMANDS,
   ...STAND_IN_COMMANDS,
 ];

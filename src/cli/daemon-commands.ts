@@ -31,7 +31,7 @@ const supervisor: Declaration = (program, output, finish) =>
 const devCluster: Declaration = (program, output, finish) =>
   daemonCommand(program, "dev-cluster", "dev-cluster", "dev-cluster -c nimbus.thrift.port=16627")
     .summary("run a whole cluster on this machine, with no ZooKeeper")
-    .description("Runs Nimbus and a supervisor, on Storm's default ports. Its topologies end with it.")
+    .description("Runs Nimbus, a supervisor and a DRPC server, on Storm's default ports. Its topologies end with it.")
     .action(async (flags) => finish(await (await import("./dev-cluster.ts")).devClusterCommand(flags, output)));
 
 export const DAEMON_COMMANDS = [nimbus, supervisor, devCluster];

@@ -1,10 +1,13 @@
 // What the engine offers a component beyond the public API. It is enough to put another process behind a task.
+
 import type { Bolt, BoltCode, BoltOutput, Fields, Spout, SpoutOutput, TaskContext } from "../topology/component.ts";
+import type { DrpcExchange } from "../topology/drpc-exchange.ts";
 import type { Settings } from "../topology/settings.ts";
 import type { InputSpec } from "../topology/spec.ts";
 import type { StateStore, StateTable, StoreSpec } from "../topology/state-store.ts";
 import type { Clock } from "./clock.ts";
 import type { DeferredAcks } from "./deferred-acks.ts";
+import { StartError } from "./errors.ts";
 import type { Root, Verdict } from "./ledger.ts";
 import type { TaskLog } from "./task-log.ts";
 import type { EngineTuple } from "./tuple.ts";
@@ -18,11 +21,18 @@ export interface HostContext extends TaskContext {
   readonly inputs: readonly InputSpec[];
   /** Ends this instance and starts another after a pause. `cured` says that the cause is gone: the pause is short. */
   crash(error: unknown, cured?: boolean): void;
+  openDrpc(): Promise<DrpcExchange>;
 }
 
 /** What a worker lends to its tasks, and the engine only hands on. */
 export interface Services {
   openTable(task: HostContext, name: string, store?: StoreSpec | StateStore): Promise<StateTable>;
+  openDrpc(task: HostContext): Promise<DrpcExchange>;
+}
+
+/** `openDrpc`, for a component that runs outside a topology of ours. */
+export function noDrpc(): Promise<never> {
+  return Promise.reject(new StartError('DRPC works only in "shamal run" and on a Shamal cluster.'));
 }
 
 interface HostOutput {

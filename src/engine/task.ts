@@ -20,7 +20,7 @@ export interface TaskSetup {
   readonly outlets: Outlets;
   readonly scheduler: Scheduler;
   readonly random: Random;
-  readonly context: Omit<HostContext, "signal" | "crash" | "abort" | "openTable" | "inputs">;
+  readonly context: Omit<HostContext, "signal" | "crash" | "abort" | "openTable" | "openDrpc" | "inputs">;
   readonly services: Services;
   readonly observer?: Observer | undefined;
   abort(error: Error): void;
@@ -146,8 +146,9 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
     const crash = (error: unknown, cured?: boolean) => this.crash(generation, error, cured);
     const abort = (error: unknown) => this.#abort("stopped the run", error);
     const openTable: HostContext["openTable"] = (name, store) => this.#setup.services.openTable(context, name, store);
+    const openDrpc = () => this.#setup.services.openDrpc(context);
     const [{ inputs }, { signal }] = [this.component, this.#lifetime];
-    const context: HostContext = { ...this.#setup.context, inputs, signal, crash, abort, openTable };
+    const context: HostContext = { ...this.#setup.context, inputs, signal, crash, abort, openTable, openDrpc };
     try {
       this.instance = this.create(context);
       await this.open(this.instance);

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { functionsOf } from "../drpc/functions.ts";
 import { every } from "../engine/clock.ts";
 import type { RunLimits } from "../engine/conductor.ts";
 import type { Ending } from "../engine/ending.ts";
@@ -12,6 +13,7 @@ import type { Orders } from "../worker/orders.ts";
 import { uncaught, whenAborted } from "../worker/signals.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { Worker } from "../worker/worker.ts";
+import type { LocalDrpc } from "./local-drpc.ts";
 import { stateHomeFor } from "./state-home.ts";
 
 const PROGRESS_MS = 500;
@@ -39,8 +41,12 @@ export interface LocalRun {
 /** Runs a validated topology on this machine. An error in the user's code is part of the summary. */
 export async function runBlueprint(blueprint: Blueprint, options: BlueprintRunOptions): Promise<RunSummary> {
   const { signal, failure, onProgress } = options;
-  const local = (await inWorkers(blueprint, options)) ?? inThisProcess(blueprint, options);
+  const { spec } = blueprint;
+  const drpc =
+    functionsOf(spec).length > 0 ? new (await import("./local-drpc.ts")).LocalDrpc(spec, options.log) : undefined;
+  const local = (await inWorkers(blueprint, options, drpc)) ?? inThisProcess(blueprint, options, drpc);
   const { ending } = local;
+  await drpc?.serveClients().catch((error) => ending.abort(error));
   const undo = [
     whenAborted(signal, () => ending.drain()),
     whenAborted(failure, () => ending.abort(uncaught(failure as AbortSignal))),
@@ -50,21 +56,30 @@ export async function runBlueprint(blueprint: Blueprint, options: BlueprintRunOp
     return await local.run();
   } finally {
     for (const step of undo) step?.();
+    await drpc?.close();
   }
 }
 
-function inThisProcess(blueprint: Blueprint, options: BlueprintRunOptions): LocalRun {
+function inThisProcess(blueprint: Blueprint, options: BlueprintRunOptions, server?: LocalDrpc): LocalRun {
   const { log, record, watch } = options;
   const state = stateHomeFor(blueprint.spec);
-  const worker = new Worker(blueprint, { resources: resolve(options.resources), log, record, watch, state });
+  const drpc = server && (() => [server.route]);
+  const worker = new Worker(blueprint, { resources: resolve(options.resources), log, record, watch, drpc, state });
   return { ending: worker.engine, run: () => worker.run(options), stats: () => worker.engine.stats() };
 }
 
-async function inWorkers({ spec }: Blueprint, options: BlueprintRunOptions): Promise<LocalRun | undefined> {
+async function inWorkers(
+  { spec }: Blueprint,
+  options: BlueprintRunOptions,
+  drpc?: LocalDrpc,
+): Promise<LocalRun | undefined> {
   const shares = divide(executorsOf(spec), settingsOf(configOf(spec))["topology.workers"]);
   if (shares.length === 1) return undefined;
   const isDebugged = spec.components.some((component) => settingsOf(configOf(spec, component))["shamal.debug"]);
-  if (options.code && !isDebugged) return new (await import("./run-workers.ts")).WorkersRun(spec, shares, options);
+  if (options.code && !isDebugged) {
+    const { WorkersRun } = await import("./run-workers.ts");
+    return new WorkersRun(spec, shares, options, await drpc?.serveWorkers());
+  }
   const reason = isDebugged ? "a debugger needs this terminal" : "other processes can only load it from a file";
   options.log({ level: "warn", message: `topology.workers has no effect, and it all runs in this process: ${reason}` });
   return undefined;

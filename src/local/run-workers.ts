@@ -15,7 +15,7 @@ import { encodeSpec } from "../topology/spec-text.ts";
 import { Member } from "../transport/member.ts";
 import { workerName } from "../transport/roster.ts";
 import { tcpDial } from "../transport/tcp.ts";
-import { type Orders, writeOrders } from "../worker/orders.ts";
+import { type DrpcOrders, type Orders, writeOrders } from "../worker/orders.ts";
 import { prepareShells } from "../worker/prepare-shells.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { LOOPBACK, LocalSeat } from "./local-seat.ts";
@@ -36,7 +36,12 @@ export class WorkersRun implements LocalRun {
   readonly #past: ComponentStats[] = [];
   readonly #pastLosses = new Set<string>();
 
-  constructor(spec: TopologySpec, shares: readonly (readonly Executor[])[], options: BlueprintRunOptions) {
+  constructor(
+    spec: TopologySpec,
+    shares: readonly (readonly Executor[])[],
+    options: BlueprintRunOptions,
+    drpc?: DrpcOrders,
+  ) {
     const { log, code, logLevel = "trace", record, watch } = options;
     this.#spec = spec;
     this.#options = options;
@@ -44,6 +49,7 @@ export class WorkersRun implements LocalRun {
     this.#shared = {
       ...{ spec: encodeSpec(spec), resources: resolve(options.resources), code, topologyId, access, active: true },
       ...{ listen: { host: LOOPBACK, port: 0 }, logLevels: { ROOT: logLevel }, local: { record, watch } },
+      drpc,
       state: stateHomeFor(spec),
     };
     this.#seats = shares.map(

@@ -9,12 +9,14 @@ type Entries = Readonly<Record<string, () => Promise<AnyBuiltin>>>;
 /** What `builtin:` can name, beside Storm's examples. Each is loaded on use, under the name in its `about`. */
 export const CATALOG: Readonly<Record<ComponentSpec["role"], Entries>> = {
   spout: {
+    drpc: async () => (await import("../drpc/spout.ts")).drpcSpout,
     file: async () => (await import("../connectors/files/file-spout.ts")).fileSpout,
     folder: async () => (await import("../connectors/files/folder-spout.ts")).folderSpout,
     stdin: async () => (await import("../connectors/files/stdin-spout.ts")).stdinSpout,
     tail: async () => (await import("../connectors/files/tail-spout.ts")).tailSpout,
   },
   bolt: {
+    "drpc-result": async () => (await import("../drpc/result-bolt.ts")).drpcResult,
     file: async () => (await import("../connectors/files/file-sink.ts")).fileSink,
     stdout: async () => (await import("../connectors/files/stdout-sink.ts")).stdoutSink,
     window: async () => (await import("../windowing/windowed.ts")).windowBuiltin,

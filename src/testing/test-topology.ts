@@ -1,4 +1,9 @@
 import { resolve } from "node:path";
+import { Broker } from "../drpc/broker.ts";
+import { checkCall } from "../drpc/error.ts";
+import { functionOf, functionsOf } from "../drpc/functions.ts";
+import { directRoute } from "../drpc/messages.ts";
+import { reception } from "../drpc/reception.ts";
 import { every, sleep } from "../engine/clock.ts";
 import type { HostedCode } from "../engine/hosting.ts";
 import type { LogRecord } from "../engine/log.ts";
@@ -10,6 +15,7 @@ import type { Blueprint } from "../topology/blueprint.ts";
 import type { Config, Emitted, Fields } from "../topology/component.ts";
 import { strayOption } from "../topology/definition.ts";
 import { describe } from "../topology/describe.ts";
+import { configOf, settingsOf } from "../topology/settings.ts";
 import { type ComponentSpec, DEFAULT_STREAM } from "../topology/spec.ts";
 import { suggest } from "../topology/suggest.ts";
 import { loadTopology, type TopologySource } from "../worker/load.ts";
@@ -28,7 +34,7 @@ export interface TestOptions {
   readonly resources?: string;
   /** Keeps state in this folder, where a later test finds it. Default: in memory, for this test alone. */
   readonly stateDir?: string;
-  /** The spouts that run their own code. Every other one emits only what `feed` gives it. */
+  /** The spouts that run their own code. A DRPC spout always does. Every other one emits only what `feed` gives it. */
   readonly realSpouts?: readonly string[];
   /** Decides the injected failures, and where shuffled tuples go. Default 1. */
   readonly seed?: number;
@@ -42,6 +48,8 @@ export interface TestOptions {
 export interface TopologyTest {
   /** Emits tracked tuples from a spout, and resolves when all that follows from them has been processed. */
   feed(spout: string, tuples: Iterable<Emitted<Fields>>, options?: { readonly stream?: string }): Promise<void>;
+  /** Calls a DRPC function, with no port. Rejects with a `DrpcError`. Its timeout is on the clock that `advance` moves. */
+  drpc(name: string, args?: string): Promise<string>;
   /** Moves the clock on. Each tick and timeout that falls due is processed before the next. */
   advance(ms: number): Promise<void>;
   /** Waits in real time, for what a real spout or an async child does by itself. Rejects after 10 s by default. */
@@ -71,6 +79,7 @@ class Test implements TopologyTest {
   readonly #clock = new FakeClock();
   readonly #traces = new Map<string, Trace>();
   readonly #feeders = new Map<string, Feeder>();
+  readonly #broker: Broker;
   readonly #worker: Worker;
   readonly #summary: Promise<RunSummary>;
   #ended = false;
@@ -84,15 +93,19 @@ class Test implements TopologyTest {
       if (!(rate >= 0 && rate <= 1))
         throw new RangeError(`the failure rate of "${id}" is ${describe(rate)}. It must be from 0 to 1.`);
     }
-    for (const { id, role } of this.#components) {
+    for (const component of this.#components) {
+      const { id, role } = component;
       this.#traces.set(id, new Trace());
-      if (role === "spout" && !realSpouts.includes(id)) this.#feeders.set(id, new Feeder(replays));
+      if (role === "spout" && !realSpouts.includes(id) && !functionOf(component))
+        this.#feeders.set(id, new Feeder(replays));
     }
     const intercept = (id: string, code: HostedCode) => {
       if (code.role === "spout") return this.#feeders.get(id)?.code ?? code;
       return Object.hasOwn(failures, id) ? withFailures(id, code, seed, failures[id] as number) : code;
     };
+    this.#broker = new Broker(this.#clock, settingsOf(configOf(blueprint.spec)), functionsOf(blueprint.spec));
     this.#worker = new Worker(blueprint, {
+      drpc: () => [directRoute(reception(this.#broker))],
       resources,
       intercept,
       state: options.stateDir === undefined ? undefined : stateHomeFor(blueprint.spec, options.stateDir),
@@ -103,6 +116,7 @@ class Test implements TopologyTest {
     });
     this.#summary = this.#worker.run().finally(() => {
       this.#ended = true;
+      this.#broker.close();
     });
   }
 
@@ -112,13 +126,18 @@ class Test implements TopologyTest {
     { stream }: { readonly stream?: string } = {},
   ): Promise<void> {
     const feeder = this.#feeders.get(this.#find(spout, "spout").id);
-    if (!feeder) throw new Error(`spout "${spout}" is among realSpouts, so it cannot be fed.`);
+    if (!feeder) throw new Error(`spout "${spout}" runs its own code, so it cannot be fed.`);
     if (typeof tuples !== "object" || tuples === null || !(Symbol.iterator in tuples))
       throw new TypeError(`feed was given ${describe(tuples)}. It takes a list of tuples, even for one.`);
     if (this.#worker.engine.stopping.aborted)
       await this.stop().then(() => Promise.reject(new Error("the test has been stopped.")));
     feeder.give(tuples, stream);
     await this.comeToRest();
+  }
+
+  async drpc(name: string, args = ""): Promise<string> {
+    checkCall(name, args);
+    return this.#broker.execute(name, args);
   }
 
   async advance(ms: number): Promise<void> {

@@ -52,6 +52,7 @@ export class Client<S extends Service> {
   readonly #signal: AbortSignal | undefined;
   readonly #socket: Socket;
   readonly #frames: AsyncGenerator<Uint8Array, void>;
+  readonly #connecting: Promise<void>;
   #connected = false;
   #sequence = 0;
   #lastCall: Promise<unknown> = Promise.resolve();
@@ -64,9 +65,17 @@ export class Client<S extends Service> {
       ? connectTls({ host, port, secureContext: tls, ...(!isIP(host) && { servername: host }) })
       : connect({ host, port });
     this.#socket.setNoDelay();
-    this.#socket.once(tls ? "secureConnect" : "connect", () => {
-      this.#connected = true;
+    this.#connecting = new Promise((resolve, reject) => {
+      this.#socket.once(tls ? "secureConnect" : "connect", () => {
+        this.#connected = true;
+        resolve();
+      });
+      this.#socket.once("close", () => {
+        const error: NodeJS.ErrnoException | null = this.#socket.errored;
+        reject(new ConnectionError("unreachable", error?.code ?? error?.message ?? "it was closed", error));
+      });
     });
+    this.#connecting.catch(() => {});
     // An error reaches the caller through the frames.
     this.#socket.on("error", () => {});
     this.#frames = readFrames(this.#socket, maxReplyBytes);
@@ -81,6 +90,22 @@ export class Client<S extends Service> {
     const result = this.#lastCall.then(() => this.#perform(name, args, timeoutMs));
     this.#lastCall = result.catch(() => {});
     return result as Promise<ResultOf<S[Name]>>;
+  }
+
+  /** False once either end has closed it. */
+  get isOpen(): boolean {
+    return this.#socket.writable;
+  }
+
+  /** For a caller who must know that a failure came before its call was sent. Rejects with a `ConnectionError`. */
+  connected(timeoutMs: number): Promise<void> {
+    const timer = setTimeout(() => this.#socket.destroy(new Error(`no answer in ${timeoutMs / 1000} s`)), timeoutMs);
+    return this.#connecting.finally(() => clearTimeout(timer));
+  }
+
+  /** From now on, only a call under way keeps the process alive. */
+  unref(): void {
+    this.#socket.unref();
   }
 
   close(): void {

@@ -98,7 +98,7 @@ export class Server<S extends Service> {
     const { limits, tls, open, onFault } = this.#options;
     const dialled = { host: socket.localAddress ?? "", port: socket.localPort ?? 0 };
     const host = socket.remoteAddress ?? "";
-    const usesTls = tls !== undefined && (await firstByte(socket)) === TLS_HANDSHAKE;
+    const usesTls = tls !== undefined && (await beginsWithTls(socket));
     const stream = usesTls ? new TLSSocket(socket, { isServer: true, secureContext: tls }) : socket;
     stream.on("error", () => {});
     const session = open({ host, dialled, usesTls });
@@ -123,13 +123,13 @@ export class Server<S extends Service> {
   }
 }
 
-/** Leaves the byte to be read again. */
-function firstByte(socket: Socket): Promise<number | undefined> {
+/** Leaves what has come to be read again. */
+export function beginsWithTls(socket: Socket): Promise<boolean> {
   return new Promise((resolve, reject) => {
     socket.once("close", reject);
     socket.once("data", (chunk: Buffer) => {
       socket.pause().unshift(chunk);
-      resolve(chunk[0]);
+      resolve(chunk[0] === TLS_HANDSHAKE);
     });
   });
 }

@@ -63,7 +63,12 @@ export type AnyTopology = Readonly<Record<keyof Topology, unknown>> | { readonly
 /** Starts a topology. */
 export function topology(name: string, options: { readonly config?: Config } = {}): Topology {
   const header = { name, options, location: callSite(topology) };
-  return new Builder({ header, parts: [], connections: [] }) as unknown as Topology;
+  return topologyOf({ header, parts: [], connections: [] });
+}
+
+/** For a builder of another shape, which records its own callers' places. */
+export function topologyOf(calls: Calls): Topology {
+  return new Builder(calls) as unknown as Topology;
 }
 
 // Registered globally, so that a topology built with another copy of this package is still recognised.

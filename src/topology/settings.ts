@@ -33,6 +33,7 @@ const seconds = kind<number>(
   { type: "number", exclusiveMinimum: 0, maximum: MAX_SECS },
   (value) => typeof value === "number" && value > 0 && value <= MAX_SECS,
 );
+const port = whole(-1, 65_535);
 const milliseconds = whole(1, MAX_SECS * 1000);
 const flag = kind<boolean>("true or false", { type: "boolean" }, (value) => typeof value === "boolean");
 const text = kind<string>(
@@ -149,6 +150,29 @@ export const SETTINGS = {
     serializer,
     null,
     "`json` or `msgpack`, as the child expects. Unset: JSON, unless the command is `streamparse_run -s msgpack`.",
+  ),
+  "drpc.http.port": setting("topology", port, 3774, "Where [DRPC](drpc.md) takes HTTP. 0: a free port. -1: nowhere."),
+  "drpc.port": setting(
+    "topology",
+    port,
+    3772,
+    "Where DRPC takes Thrift, likewise. `run` leaves it closed if only `drpc.http.port` is set.",
+  ),
+  "drpc.servers": setting("topology", textList, null, "On a cluster, the hosts that run `shamal drpc`."),
+  "drpc.invocations.port": setting("topology", whole(1, 65_535), 3773, "Where workers reach those hosts."),
+  "drpc.request.timeout.secs": setting("topology", seconds, 600, "How long a DRPC caller waits for an answer."),
+  "drpc.queue.size": setting(
+    "topology",
+    whole(1),
+    1024,
+    "The requests to one DRPC function that may wait for a spout. More are refused.",
+  ),
+  "drpc.max_buffer_size": setting("topology", whole(1, 2 ** 28), 2 ** 20, "The most bytes in a DRPC call's arguments."),
+  "shamal.drpc.function": setting(
+    "component",
+    text,
+    null,
+    "The function that a DRPC spout serves. The spout sets this.",
   ),
   "shamal.strict": setting(
     "topology",

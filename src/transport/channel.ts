@@ -19,18 +19,18 @@ export type Message =
   | readonly [kind: "report", json: string];
 
 /** A connection that is reliable and ordered until it breaks. */
-export interface Channel {
-  send(message: Message): void;
+export interface Channel<M = Message> {
+  send(message: M): void;
   /** Its own listener hears no more, not even of the end. */
   close(): void;
 }
 
-export interface Listener {
+export interface Listener<M = Message> {
   /** A throw breaks the connection. */
-  hear(message: Message): void;
+  hear(message: M): void;
   broke(reason: string): void;
 }
 
 /** The listener is never called before this returns. What is sent before the connection stands waits for it. */
-export type Dial = (address: Address, listener: Listener) => Channel;
-export type Accept = (channel: Channel) => Listener;
+export type Dial<M = Message> = (address: Address, listener: Listener<M>) => Channel<M>;
+export type Accept<M = Message> = (channel: Channel<M>) => Listener<M>;

@@ -22,7 +22,7 @@ const MAX_STRANGERS = 1024;
 
 const packr = new Packr({ useRecords: false, structuredClone: false });
 
-export function tcpDial(access: Access): Dial {
+export function tcpDial<M = Message>(access: Access): Dial<M> {
   const secure = access.tls && tls.createSecureContext(certificatesOf(access.tls));
   return ({ host, port }, listener) => {
     const socket = secure ? tls.connect({ host, port, secureContext: secure }) : net.connect({ host, port });
@@ -31,12 +31,16 @@ export function tcpDial(access: Access): Dial {
 }
 
 /** Rejects if the port cannot be had. Nothing reaches `accept` before its sender has shown that it knows the secret. */
-export async function tcpListen(at: Address, access: Access, accept: Accept): Promise<{ port: number; close(): void }> {
+export async function tcpListen<M = Message>(
+  at: Address,
+  access: Access,
+  accept: Accept<M>,
+): Promise<{ port: number; close(): void }> {
   const strangers = new Set<Socket>();
   const serve = (socket: Socket) => {
     if (strangers.add(socket).size > MAX_STRANGERS) strangers.values().next().value?.destroy();
     socket.once("close", () => strangers.delete(socket));
-    void new Connection(socket, access, "listener", (channel) => {
+    void new Connection<M>(socket, access, "listener", (channel) => {
       strangers.delete(socket);
       return accept(channel);
     });
@@ -58,19 +62,19 @@ function certificatesOf({ cert, key, ca }: NonNullable<Access["tls"]>) {
 type Role = "dialler" | "listener";
 
 /** Each side sends a challenge and answers the other's. After that, each frame is a length and a msgpack message. */
-class Connection implements Channel {
+class Connection<M> implements Channel<M> {
   readonly #socket: Socket;
   readonly #challenge = randomBytes(CHALLENGE_BYTES);
   readonly #deadline = setTimeout(() => this.#break("it did not answer in time"), HANDSHAKE_MS);
-  #listener: Listener | undefined;
+  #listener: Listener<M> | undefined;
   /** What waits for the handshake. */
-  #early: Message[] | undefined = [];
+  #early: M[] | undefined = [];
   #chunks: Buffer[] = [];
   #buffered = 0;
   #wanted = MAGIC.length + CHALLENGE_BYTES;
   #next: (bytes: Buffer) => void;
 
-  constructor(socket: Socket, { secret }: Access, role: Role, accept: Accept, listener?: Listener) {
+  constructor(socket: Socket, { secret }: Access, role: Role, accept: Accept<M>, listener?: Listener<M>) {
     this.#socket = socket;
     this.#listener = listener;
     socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS);
@@ -94,7 +98,7 @@ class Connection implements Channel {
     };
   }
 
-  send(message: Message): void {
+  send(message: M): void {
     if (this.#early) return void this.#early.push(message);
     if (this.#socket.destroyed) return;
     const body = packr.pack(message);
@@ -110,7 +114,7 @@ class Connection implements Channel {
     this.#socket.destroy();
   }
 
-  #open(accept: Accept): void {
+  #open(accept: Accept<M>): void {
     const early = this.#early ?? [];
     clearTimeout(this.#deadline);
     this.#early = undefined;

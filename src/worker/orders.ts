@@ -37,8 +37,15 @@ export interface Orders {
   /** By component id; the key `ROOT` is for all the rest. */
   readonly logLevels: Readonly<Record<string, LogLevel>>;
   readonly state?: StateHome;
+  readonly drpc?: DrpcOrders | undefined;
   /** Set by `shamal run`, which conducts the whole run, and which the worker does not outlive. */
   readonly local?: { readonly record?: string | undefined; readonly watch?: boolean | undefined };
+}
+
+/** The DRPC server of `shamal run`. */
+export interface DrpcOrders {
+  readonly server: { readonly host: string; readonly port: number };
+  readonly access: Access;
 }
 
 export interface TaskFault {

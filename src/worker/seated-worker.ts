@@ -11,6 +11,7 @@ import { Mesh } from "../transport/mesh.ts";
 import type { Seat } from "../transport/roster.ts";
 import { tcpDial, tcpListen } from "../transport/tcp.ts";
 import { shorten } from "../values/json-encode.ts";
+import { orderedRoutes } from "./drpc-host.ts";
 import { blueprintFor } from "./ordered-code.ts";
 import { type Beat, ORDERS_FILE, type Orders, readOrders, type TaskFault, writeBeat } from "./orders.ts";
 import { uncaught, whenAborted } from "./signals.ts";
@@ -73,6 +74,7 @@ export class SeatedWorker {
       peers: mesh,
       topologyId,
       state,
+      drpc: orderedRoutes(this.#orders),
       isBuilt: true,
       ...local,
     });

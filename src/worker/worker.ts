@@ -10,6 +10,7 @@ import { Resolver } from "../secrets/resolve.ts";
 import { StateHost } from "../state/state-host.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import { layOutTasks } from "../topology/task-layout.ts";
+import { DrpcHost, type DrpcRoutes } from "./drpc-host.ts";
 import { STORES_WITHOUT_DISK, type StateHome, storesAt } from "./stores.ts";
 import { systemClock } from "./system-clock.ts";
 
@@ -18,6 +19,7 @@ export interface WorkerOptions
     Partial<Pick<EngineOptions, "timeline" | "random" | "observe" | "peers">> {
   /** Without it, what would be kept on disk is kept in memory. */
   readonly state?: StateHome | undefined;
+  readonly drpc?: DrpcRoutes | undefined;
   /** Stands between the engine and a component's code. */
   readonly intercept?: (componentId: string, code: HostedCode) => HostedCode;
 }
@@ -27,6 +29,7 @@ export class Worker {
   readonly engine: Engine;
   readonly #shells: ShellHost;
   readonly #state: StateHost;
+  readonly #drpc: DrpcHost;
 
   constructor({ spec: written, natives, groupings }: Blueprint, options: WorkerOptions) {
     const { resources, observe, peers, timeline = systemClock, intercept = (_id, code) => code } = options;
@@ -37,6 +40,7 @@ export class Worker {
     const code = new Map([...natives, ...this.#shells.code].map(([id, each]) => [id, intercept(id, each)]));
     const stores = options.state && storesAt(options.state, log, (error) => this.engine.abort(error));
     this.#state = new StateHost(spec.name, stores ?? STORES_WITHOUT_DISK);
+    this.#drpc = new DrpcHost(log, options.drpc);
     this.engine = new Engine({
       spec,
       code,
@@ -46,7 +50,7 @@ export class Worker {
       timeline,
       random,
       log,
-      services: this.#state,
+      services: { openTable: this.#state.openTable, openDrpc: ({ settings }) => this.#drpc.open(settings) },
       observe,
       peers,
     });
@@ -66,6 +70,7 @@ export class Worker {
       maskError(this.engine.error);
       await this.#shells.close();
       await this.#state.close();
+      await this.#drpc.close();
     }
   }
 }

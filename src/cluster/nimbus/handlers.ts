@@ -1,7 +1,7 @@
 import { ExplainedError } from "../../engine/errors.ts";
 import { fromThrift } from "../../storm/nimbus/from-thrift.ts";
 import type { NimbusHandlers } from "../../storm/nimbus/gate.ts";
-import { isLoopback } from "../../storm/nimbus/loopback.ts";
+import { isLoopback } from "../../thrift/address.ts";
 import type { Peer } from "../../thrift/server.ts";
 import { decodeSpec } from "../../topology/spec-text.ts";
 import { encodeJson } from "../../values/json-encode.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { ExplainedError, StartError } from "../../engine/errors.ts";
 import type { LogSink } from "../../engine/log.ts";
-import { formatAddress } from "../../storm/nimbus/settings.ts";
+import { formatAddress } from "../../thrift/address.ts";
 import type { ClusterState } from "../state/cluster-state.ts";
 import { Bell } from "../store/bell.ts";
 import { ignoring } from "../store/store.ts";

@@ -1,10 +1,9 @@
 import { describeError, StartError } from "../../engine/errors.ts";
 import { gate } from "../../storm/nimbus/gate.ts";
 import { NIMBUS } from "../../storm/nimbus/service.ts";
-import { formatAddress } from "../../storm/nimbus/settings.ts";
 import { secureContextOf } from "../../storm/nimbus/tls.ts";
+import { formatAddress, withLoopback } from "../../thrift/address.ts";
 import { Server } from "../../thrift/server.ts";
-import { isLoopback } from "../daemon-config.ts";
 import { handlersFor } from "./handlers.ts";
 import type { NimbusParts } from "./parts.ts";
 
@@ -20,8 +19,7 @@ export async function serve(parts: NimbusParts): Promise<Server<typeof NIMBUS>> 
     open: (peer) => gate(peer, access, handlersFor(peer, parts)),
     onFault: (error) => parts.log({ level: "error", message: `a call failed: ${describeError(error)}` }),
   });
-  const coversLoopback = isLoopback(bind) || bind === "0.0.0.0" || bind === "::";
-  for (const host of coversLoopback ? [bind] : [bind, "127.0.0.1"]) {
+  for (const host of withLoopback(bind)) {
     await server.listen({ host, port }).catch(async ({ code }) => {
       await server.close();
       const fix =

@@ -2,6 +2,7 @@ import process from "node:process";
 import type { Clock } from "../../engine/clock.ts";
 import type { Choice } from "../../engine/groupings.ts";
 import type { HostedCode } from "../../engine/hosting.ts";
+import { noDrpc } from "../../engine/hosting.ts";
 import type { Receiver } from "../../engine/inbox.ts";
 import { LOG_LEVELS, type LogRecord } from "../../engine/log.ts";
 import { Outlet, Outlets } from "../../engine/outlet.ts";
@@ -73,7 +74,7 @@ export function setupFor(definition: Declared, host: Host, outgoing: Outgoing): 
       now: () => clock.now(),
       hasInputEnded: () => false,
     },
-    services: new StateHost(String(conf["topology.name"])),
+    services: { openTable: new StateHost(String(conf["topology.name"])).openTable, openDrpc: noDrpc },
     abort,
   };
 }

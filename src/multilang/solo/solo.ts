@@ -1,5 +1,6 @@
 import { type Clock, sleep } from "../../engine/clock.ts";
 import type { HostContext } from "../../engine/hosting.ts";
+import { noDrpc } from "../../engine/hosting.ts";
 import type { LogSink } from "../../engine/log.ts";
 import { Outlet, Outlets } from "../../engine/outlet.ts";
 import { TaskLog } from "../../engine/task-log.ts";
@@ -74,6 +75,7 @@ export class Solo {
       ...shared,
       ...task,
       openTable,
+      openDrpc: noDrpc,
       inputs: [],
       timeline: clock,
       hasInputEnded: () => false,

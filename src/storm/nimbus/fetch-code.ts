@@ -2,11 +2,11 @@ import { createHash, randomUUID } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
+import { formatAddress } from "../../thrift/address.ts";
 import type { Address } from "../../thrift/client.ts";
 import type { Access } from "../../transport/access.ts";
 import { NimbusError } from "./errors.ts";
 import { Link } from "./link.ts";
-import { formatAddress } from "./settings.ts";
 
 const LIMITS = { timeoutMs: 10_000, maxCallBytes: 1024 };
 

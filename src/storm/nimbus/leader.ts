@@ -1,8 +1,9 @@
+import { formatAddress } from "../../thrift/address.ts";
 import type { Address } from "../../thrift/client.ts";
 import type { NimbusSummary } from "./cluster-structs.ts";
 import { NimbusError } from "./errors.ts";
 import { Link } from "./link.ts";
-import { formatAddress, type NimbusSettings } from "./settings.ts";
+import type { NimbusSettings } from "./settings.ts";
 
 export interface LeaderOptions {
   readonly signal?: AbortSignal;

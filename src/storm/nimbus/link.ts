@@ -1,9 +1,10 @@
+import { formatAddress } from "../../thrift/address.ts";
 import { type Address, Client } from "../../thrift/client.ts";
 import type { ArgsOf, ResultOf } from "../../thrift/service.ts";
 import { proofOf } from "../../transport/access.ts";
 import { explain, NimbusError } from "./errors.ts";
 import { NIMBUS, PROOF_ROLE } from "./service.ts";
-import { formatAddress, type NimbusSettings } from "./settings.ts";
+import type { NimbusSettings } from "./settings.ts";
 import { secureContextOf } from "./tls.ts";
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;

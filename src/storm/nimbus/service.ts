@@ -1,4 +1,5 @@
 // The calls of Nimbus that we use or serve.
+import { Authorization, GATE_CALLS } from "../../thrift/gate.ts";
 import { DeclaredException, method } from "../../thrift/service.ts";
 import { optional, required, struct } from "../../thrift/struct.ts";
 import { binary, bool, double, enumeration, i32, i64, list, map, string, type ValueOf } from "../../thrift/types.ts";
@@ -50,7 +51,6 @@ const msg = required(1, string);
 const AlreadyAlive = struct("AlreadyAliveException", { msg });
 const NotAlive = struct("NotAliveException", { msg });
 const InvalidTopology = struct("InvalidTopologyException", { msg });
-const Authorization = struct("AuthorizationException", { msg });
 
 /** What a server throws to answer with one of those. */
 export function declared(
@@ -78,8 +78,7 @@ const ABOUT_SUBMISSION = { 1: AlreadyAlive, 2: InvalidTopology, 3: Authorization
 
 /** The calls that Apache Storm does not have. */
 const SHAMAL = {
-  shamalChallenge: method({ args: {}, returns: binary, throws: ABOUT_CLUSTER }),
-  shamalProve: method({ args: { proof: required(1, binary) }, throws: ABOUT_CLUSTER }),
+  ...GATE_CALLS,
   /** A part of a jar, which is empty at its end. */
   shamalReadCode: method({
     args: { checksum: required(1, string), offset: required(2, i64) },

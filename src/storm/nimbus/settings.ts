@@ -1,4 +1,4 @@
-import { isIPv6 } from "node:net";
+import { addressOf, MAX_PORT } from "../../thrift/address.ts";
 import type { Address } from "../../thrift/client.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
 import { toPlain } from "../../values/admit.ts";
@@ -6,7 +6,6 @@ import { preview } from "../../values/json-encode.ts";
 import { NimbusError } from "./errors.ts";
 
 const PLAIN_TRANSPORT = "org.apache.storm.security.auth.SimpleTransportPlugin";
-const MAX_PORT = 65_535;
 const MAX_I32 = 2 ** 31 - 1;
 
 /** The part of an `Access` that a client needs. */
@@ -34,16 +33,9 @@ export function nimbusSettings(config: ConfigSpec, nimbus?: string, access: Clie
   };
 }
 
-export function formatAddress({ host, port }: Address): string {
-  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
-}
-
 function parseAddress(text: string, defaultPort: number): Address {
-  if (isIPv6(text)) return { host: text, port: defaultPort };
-  const [, bracketed, named, digits] = /^(?:\[(.+)\]|([^\s:/,@[\]]+))(?::(\d+))?$/.exec(text.trim()) ?? [];
-  const host = bracketed ?? named;
-  const port = digits === undefined ? defaultPort : Number(digits);
-  if (host !== undefined && port >= 1 && port <= MAX_PORT) return { host, port };
+  const address = addressOf(text, defaultPort);
+  if (address) return address;
   throw new NimbusError(
     `${preview(text)} is not an address of Nimbus. Write HOST or HOST:PORT, such as nimbus.example.com:6627.`,
   );

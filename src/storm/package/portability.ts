@@ -51,6 +51,9 @@ function* checkConfig(config: ConfigSpec, at: SpecPath, owner: string): Findings
     } else if (key === "shamal.state.keyed" && value === true) {
       const fix = "Submit to a Shamal cluster, or have the bolt keep its data in a database.";
       yield { path, message: `the state${owner} is not portable: Storm keeps state only for bolts in Java. ${fix}` };
+    } else if (key === "shamal.drpc.function" && value !== null) {
+      const fix = "Submit to a Shamal cluster.";
+      yield { path, message: `the DRPC function${owner} is not portable: it needs Shamal's DRPC server. ${fix}` };
     } else if (key.startsWith("shamal.placement.") && value !== null && value !== false) {
       yield { path, message: `${is}, and Storm's scheduler pins nothing. Remove it, or submit to a Shamal cluster.` };
     }

@@ -3,6 +3,8 @@ import { isSettingKey, SETTINGS } from "../settings.ts";
 import { nearest } from "../suggest.ts";
 
 const KEYS = Object.keys(SETTINGS);
+/** Storm's own, and one letter from a setting. */
+const LOOKALIKES = ["drpc.https.port"];
 const UNIT = /\.(s|secs?|seconds|ms|millis)$/;
 
 /**
@@ -10,6 +12,7 @@ const UNIT = /\.(s|secs?|seconds|ms|millis)$/;
  * is tight. The part that many keys share, `topology.`, earns no allowance.
  */
 export function misspeltSetting(key: string): string | undefined {
+  if (LOOKALIKES.includes(key)) return undefined;
   const dotted = key.trim().toLowerCase().replace(/[-_ ]/g, ".");
   const distinctLength = dotted.length - dotted.indexOf(".") - 1;
   return (

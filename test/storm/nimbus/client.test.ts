@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { withNimbus } from "../../../src/storm/nimbus/client.ts";
-import { formatAddress, nimbusSettings } from "../../../src/storm/nimbus/settings.ts";
+import { nimbusSettings } from "../../../src/storm/nimbus/settings.ts";
+import { formatAddress } from "../../../src/thrift/address.ts";
 import { deadEnd, listen, mockNimbus, summaryOf } from "../../support/mock-nimbus.ts";
 import { scratchFolder } from "../../support/scratch-folder.ts";
 

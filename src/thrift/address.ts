@@ -1,0 +1,27 @@
+import { isIPv6 } from "node:net";
+import type { Address } from "./client.ts";
+
+export const MAX_PORT = 65_535;
+
+export function formatAddress({ host, port }: Address): string {
+  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
+/** Reads `HOST` or `HOST:PORT`. Undefined for anything else. */
+export function addressOf(text: string, defaultPort: number): Address | undefined {
+  if (isIPv6(text)) return { host: text, port: defaultPort };
+  const [, bracketed, named, digits] = /^(?:\[(.+)\]|([^\s:/,@[\]]+))(?::(\d+))?$/.exec(text.trim()) ?? [];
+  const host = bracketed ?? named;
+  const port = digits === undefined ? defaultPort : Number(digits);
+  return host !== undefined && port >= 1 && port <= MAX_PORT ? { host, port } : undefined;
+}
+
+/** For an address as a socket reports it. */
+export function isLoopback(address: string): boolean {
+  return /^((::ffff:)?127\.\d+\.\d+\.\d+|::1)$/.test(address);
+}
+
+/** What to listen on for `bind`. Loopback is always among it, since Storm's clients and tunnels get in there. */
+export function withLoopback(bind: string): string[] {
+  return isLoopback(bind) || ["localhost", "0.0.0.0", "::"].includes(bind) ? [bind] : [bind, "127.0.0.1"];
+}
