@@ -20,10 +20,10 @@ function wordCount(spout: BatchSpout<Line, number>, state: PlainState, tap = (st
 const lines = (batches = LINES, kind?: BatchSpout["kind"]) => listSpout<Line>(["line"], batches, kind);
 const txidsOf = (batches: readonly Batch[]) => [...new Set(batches.map(({ txid }) => txid))];
 
-function once(when: boolean | ((batch: Batch) => boolean)): (batch?: unknown) => void {
+function once(when = (_batch: Batch) => true): (batch?: unknown) => void {
   let isSpent = false;
   return (batch) => {
-    if (isSpent || !(when === true || (when && when(batch as Batch)))) return;
+    if (isSpent || !when(batch as Batch)) return;
     isSpent = true;
     throw new Error("planted");
   };
@@ -50,7 +50,7 @@ describe("batches", () => {
   });
 
   test("are replayed after a throw, which the log places in the user's code", async () => {
-    const [state, trip] = [new PlainState(), once(true)];
+    const [state, trip] = [new PlainState(), once()];
     const tap = (stream: Stream<Line>) => stream.peek(({ line }) => line === "c c" && trip());
     const { logs, summary } = await runToEnd(wordCount(lines(), state, tap));
     expect(state.object).toEqual(COUNTS);
@@ -145,7 +145,7 @@ describe("a replay", () => {
     const state = new PlainState();
     let asked = 0;
     const spout = { ...lines(LINES, "opaque"), coordinator: () => ({ plan: () => (asked++ === 0 ? 0 : END) }) };
-    state.beforeCommit = once(true);
+    state.beforeCommit = once();
     await runToEnd(wordCount(spout as BatchSpout<Line, number>, state));
     expect([state.object, txidsOf(state.commits)]).toEqual([{}, [1]]);
   });

@@ -5,12 +5,23 @@ import type { Values } from "../../values/value.ts";
 import type { BatchFunction } from "../contracts.ts";
 import type { Edge, Graph, OperatorContext, Routing, Step } from "../graph.ts";
 import { type BatchBoltCode, batchBolt } from "../operators/batch-bolt.ts";
-import * as rowwise from "../operators/rowwise.ts";
+import {
+  applyBatchFunction,
+  type BatchUse,
+  each,
+  filter,
+  flatMap,
+  map,
+  peek,
+  project,
+  type RowFunction,
+} from "../operators/rowwise.ts";
 import { objectReader } from "../rows.ts";
 import { addAggregate, addLeaders, addPartitionAggregate, partsOf } from "./aggregating.ts";
 import { Call } from "./call.ts";
 import { addJoin, addMerge } from "./combining.ts";
 import { addLookUp, addPartitionPersist, addPersistentAggregate, addQuery, type Kept } from "./states.ts";
+import { addWindow } from "./windows.ts";
 
 type RowCall = (row: Fields) => unknown;
 
@@ -39,6 +50,10 @@ class GroupsBuilder {
   persistentAggregate(...args: unknown[]): StateBuilder {
     const call = new Call(this.graph, "persistentAggregate");
     return new StateBuilder(this.graph, addPersistentAggregate(call, this.edge, this.#keys, args));
+  }
+
+  window(options: unknown, ...aggregates: unknown[]): StreamBuilder {
+    return this.extend("window", (call) => addWindow(call, this.edge, this.#keys, options, aggregates));
   }
 
   min(by: unknown): StreamBuilder {
@@ -75,8 +90,8 @@ export class StreamBuilder extends GroupsBuilder {
   each(first: unknown, second?: unknown): StreamBuilder {
     if (isBatchFunction(first)) return this.#applyBatch("each", first, second);
     return this.extend("each", (call) => {
-      const [outputs, code] = [call.outputs(first), call.function<rowwise.RowFunction>(second, FIELDS_THEN_FUNCTION)];
-      const open = () => rowwise.each(this.fields, outputs, code);
+      const [outputs, code] = [call.outputs(first), call.function<RowFunction>(second, FIELDS_THEN_FUNCTION)];
+      const open = () => each(this.fields, outputs, code);
       return call.add([this.edge], { fields: [...this.fields, ...outputs], open });
     });
   }
@@ -101,7 +116,7 @@ export class StreamBuilder extends GroupsBuilder {
   project(...fields: string[]): StreamBuilder {
     return this.extend("project", (call) => {
       const indexes = call.indexes(fields, this.fields);
-      return call.add([this.edge], { fields, open: () => rowwise.project(indexes) });
+      return call.add([this.edge], { fields, open: () => project(indexes) });
     });
   }
 
@@ -196,18 +211,18 @@ export class StreamBuilder extends GroupsBuilder {
   #keepFields(operation: "filter" | "peek", given: unknown): StreamBuilder {
     return this.extend(operation, (call) => {
       const [code, { fields }] = [call.function<RowCall>(given), this];
-      return call.add([this.edge], { fields, open: () => rowwise[operation](fields, code) });
+      return call.add([this.edge], { fields, open: () => ({ filter, peek })[operation](fields, code) });
     });
   }
 
   #replaceFields(operation: "map" | "flatMap", outputs: unknown, given: unknown): StreamBuilder {
     return this.extend(operation, (call) => {
       const [fields, code] = [call.outputs(outputs), call.function<RowCall>(given, FIELDS_THEN_FUNCTION)];
-      return call.add([this.edge], { fields, open: () => rowwise[operation](this.fields, fields, code) });
+      return call.add([this.edge], { fields, open: () => ({ map, flatMap })[operation](this.fields, fields, code) });
     });
   }
 
-  #applyBatch(use: rowwise.BatchUse, definition: BatchFunction, options: unknown): StreamBuilder {
+  #applyBatch(use: BatchUse, definition: BatchFunction, options: unknown): StreamBuilder {
     return this.extend(use, (call) => {
       call.plugIn(definition, "a function", "open");
       const inputFields = (call.options(options, ["inputs"]).inputs ?? this.fields) as string[];
@@ -215,7 +230,7 @@ export class StreamBuilder extends GroupsBuilder {
       const kept = use === "flatMap" ? [] : this.fields;
       const fields = [...kept, ...(use === "filter" ? [] : call.outputs(definition.fields))];
       const open = (context: OperatorContext) =>
-        rowwise.applyBatchFunction(definition, use, indexes, { ...context, inputFields });
+        applyBatchFunction(definition, use, indexes, { ...context, inputFields });
       return call.add([this.edge], { fields, open, config: definition.config });
     });
   }

@@ -8,7 +8,7 @@ import type { Batch, MapState, State, StateContext } from "../contracts.ts";
 import { admitRow, concatRows, objectReader, rowWriter } from "../rows.ts";
 import { type Group, Groups } from "./aggregate.ts";
 import { COLLECTING, type Fold, type Part, partialsFold } from "./aggregation.ts";
-import { appendAll, NO_ROWS, type Operator, type Outcome, type Rows, Turns } from "./operator.ts";
+import { appendAll, type Header, NO_ROWS, type Operator, type Outcome, type Rows, Turns } from "./operator.ts";
 
 /** What one batch has for a state, and how it is written. */
 export interface Update {
@@ -17,7 +17,7 @@ export interface Update {
 }
 
 /** Brackets each update with `begin` and `commit`. A replay waits for the attempt before it to end. */
-export function committing(state: State, context: StateContext, updateOf: (batch: Batch) => Update): Operator {
+export function committing(state: State, context: StateContext, updateOf: (batch: Header) => Update): Operator {
   const turns = new Turns();
   let isChecked = state.lastBatch === undefined;
   return {
