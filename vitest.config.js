@@ -9,6 +9,7 @@ export default defineConfig({
       "shamal/connectors": source("connectors/index.ts"),
       "shamal/drpc": source("drpc/index.ts"),
       "shamal/trident": source("trident/index.ts"),
+      "shamal/windowing": source("windowing/index.ts"),
       "shamal/testing": source("testing/index.ts"),
       shamal: source("index.ts"),
     },

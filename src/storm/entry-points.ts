@@ -3,4 +3,5 @@ export const ENTRY_POINTS: Readonly<Record<string, () => Promise<object>>> = {
   "shamal/connectors": () => import("../connectors/index.ts"),
   "shamal/drpc": () => import("../drpc/index.ts"),
   "shamal/trident": () => import("../trident/index.ts"),
+  "shamal/windowing": () => import("../windowing/index.ts"),
 };

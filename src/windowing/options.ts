@@ -36,7 +36,10 @@ const measure = z
     of: name.optional().describe("The field whose values are ranked."),
     by: name.optional().describe("The field to rank them by. Without it, they are ranked by how often they occur."),
   })
-  .refine((given) => /^(sum|min|max|mean|(by,)?of,top)$/.test(Object.keys(given).sort().join()), AGGREGATES);
+  .refine((given) => /^(sum|min|max|mean|(by,)?of,top)$/.test(Object.keys(given).sort().join()), {
+    error: AGGREGATES,
+    when: ({ issues }) => issues.length === 0,
+  });
 
 const time = z.strictObject({
   field: name.describe("The field that holds the timestamp."),

@@ -1,9 +1,9 @@
+import { windowed } from "shamal/windowing";
 import { Engine } from "../../src/engine/engine.ts";
 import { Random } from "../../src/engine/random.ts";
 import { basicBolt, spout, topology } from "../../src/index.ts";
 import { MemoryStore } from "../../src/state/memory-store.ts";
 import { partitionsOwnedBy } from "../../src/values/partition.ts";
-import { windowed } from "../../src/windowing/index.ts";
 import { loadTopology } from "../../src/worker/load.ts";
 import { SimulatedClock } from "../support/simulation.ts";
 

@@ -48,7 +48,7 @@ function* checkConfig(config: ConfigSpec, at: SpecPath, owner: string): Findings
       yield { path, message: `${is}, and Storm has no msgpack serializer. Use JSON.` };
     } else if (key.startsWith("shamal.dead.letter.") && value !== null) {
       yield { path, message: `${is}, and Storm sets no poison tuple aside. Remove it.` };
-    } else if (key === "shamal.state.keyed" && value === true) {
+    } else if (key === "shamal.state" && value === true) {
       const fix = "Submit to a Shamal cluster, or have the bolt keep its data in a database.";
       yield { path, message: `the state${owner} is not portable: Storm keeps state only for bolts in Java. ${fix}` };
     } else if (key === "shamal.drpc.function" && value !== null) {
