@@ -25,3 +25,12 @@ export {
   type StateDefinition,
 } from "./contracts.ts";
 export type { BatchBolt } from "./operators/batch-bolt.ts";
+export { fixedBatchSpout } from "./spouts/fixed-batch.ts";
+export {
+  opaqueSpout,
+  type PartitionedOptions,
+  type PartitionPlanner,
+  type PartitionReader,
+  transactionalSpout,
+} from "./spouts/partitioned.ts";
+export { type MapStateOptions, nonTransactionalMap, opaqueMap, transactionalMap } from "./state/map-states.ts";
