@@ -18,7 +18,7 @@ export function devClusterCommand(flags: DaemonFlags, output: Output): Promise<n
     const zookeeper = new EmbeddedZooKeeper();
     const connect = () => new ClusterState(zookeeper.connect());
     const forNimbus = nimbusConfig(config);
-    const supervisor = new Supervisor(supervisorConfig(config), connect(), log);
+    const supervisor = new Supervisor({ ...supervisorConfig(config), isAlone: true }, connect(), log);
     log({ level: "info", message: `workers log to files in ${config.logDir}` });
     const drpc = drpcServerFor(config, log);
     try {

@@ -1,6 +1,9 @@
 // The program of one worker among several. Its argument is the folder that holds its orders.
 import process from "node:process";
+import type { ZooKeeperConfig } from "../cluster/daemon-config.ts";
 import { describeError } from "../engine/errors.ts";
+import type { LogSink } from "../engine/log.ts";
+import type { StoreKinds } from "../state/store-kind.ts";
 import { InvalidTopologyError } from "../topology/problem.ts";
 import { readOrders } from "../worker/orders.ts";
 import { SeatedWorker } from "../worker/seated-worker.ts";
@@ -24,8 +27,9 @@ async function main(folder: string): Promise<number> {
   process.on("SIGTERM", () => stop.abort());
   // The end of stdin means that `shamal run` has gone, however it went.
   if (orders.local) process.stdin.on("end", () => process.exit(EXIT.unclean)).resume();
+  const zookeeper = orders.zookeeper as ZooKeeperConfig | undefined;
   try {
-    await worker.run(stop.signal, uncaughtErrors());
+    await worker.run(stop.signal, uncaughtErrors(), zookeeper && storesOn(zookeeper, worker.log));
     return EXIT.clean;
   } catch (error) {
     const isExplained = error instanceof InvalidTopologyError || (error instanceof Error && "syscall" in error);
@@ -33,6 +37,16 @@ async function main(folder: string): Promise<number> {
     worker.beat(true);
     return EXIT.unclean;
   }
+}
+
+/** A worker connects to ZooKeeper only if one of its tasks needs it. */
+function storesOn(config: ZooKeeperConfig, log: LogSink): StoreKinds {
+  const connect = async () => {
+    const { SharedStore } = await import("../cluster/state/shared-store.ts");
+    const { ZooKeeperStore } = await import("../cluster/store/zookeeper.ts");
+    return new SharedStore(new ZooKeeperStore(config, log));
+  };
+  return { coordination: () => ({ connect }) };
 }
 
 void main(process.argv[2] ?? ".").then((status) => process.stdout.write("", () => process.exit(status)));

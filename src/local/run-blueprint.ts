@@ -14,7 +14,7 @@ import { uncaught, whenAborted } from "../worker/signals.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { Worker } from "../worker/worker.ts";
 import type { LocalDrpc } from "./local-drpc.ts";
-import { stateHomeFor } from "./state-home.ts";
+import { stateFolderFor } from "./state-folder.ts";
 
 const PROGRESS_MS = 500;
 
@@ -62,7 +62,7 @@ export async function runBlueprint(blueprint: Blueprint, options: BlueprintRunOp
 
 function inThisProcess(blueprint: Blueprint, options: BlueprintRunOptions, server?: LocalDrpc): LocalRun {
   const { log, record, watch } = options;
-  const state = stateHomeFor(blueprint.spec);
+  const state = stateFolderFor(blueprint.spec);
   const drpc = server && (() => [server.route]);
   const worker = new Worker(blueprint, { resources: resolve(options.resources), log, record, watch, drpc, state });
   return { ending: worker.engine, run: () => worker.run(options), stats: () => worker.engine.stats() };

@@ -20,7 +20,7 @@ import { prepareShells } from "../worker/prepare-shells.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { LOOPBACK, LocalSeat } from "./local-seat.ts";
 import type { BlueprintRunOptions, LocalRun } from "./run-blueprint.ts";
-import { stateHomeFor } from "./state-home.ts";
+import { stateFolderFor } from "./state-folder.ts";
 
 /** A topology in several processes of this machine. This one runs no task: it starts, restarts and conducts them. */
 export class WorkersRun implements LocalRun {
@@ -50,7 +50,7 @@ export class WorkersRun implements LocalRun {
       ...{ spec: encodeSpec(spec), resources: resolve(options.resources), code, topologyId, access, active: true },
       ...{ listen: { host: LOOPBACK, port: 0 }, logLevels: { ROOT: logLevel }, local: { record, watch } },
       drpc,
-      state: stateHomeFor(spec),
+      state: stateFolderFor(spec),
     };
     this.#seats = shares.map(
       (executors, index) =>

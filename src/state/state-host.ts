@@ -1,7 +1,7 @@
 import { StartError } from "../engine/errors.ts";
 import type { HostContext, Services } from "../engine/hosting.ts";
 import type { StoreSpec } from "../topology/state-store.ts";
-import { isStoreSpec } from "../topology/state-use.ts";
+import { isStoreSpec, storesOpenedBy, typeOfStore } from "../topology/state-use.ts";
 import { encodeJson } from "../values/json-encode.ts";
 import { MemoryStore } from "./memory-store.ts";
 import { resolveStore } from "./resolve-store.ts";
@@ -24,12 +24,23 @@ export class StateHost {
   }
 
   readonly openTable: Services["openTable"] = async (task, table, store = task.settings["shamal.state.store"]) => {
+    if (isStoreSpec(store)) await this.#checkPinned(store, task);
     const connected = isStoreSpec(store) ? await this.#storeFor(store, task) : store;
     return connected.open({ topology: this.#topology, table }, task);
   };
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#stores.values()].map(async (store) => (await store).close?.()));
+  }
+
+  async #checkPinned(store: StoreSpec, { settings }: HostContext): Promise<void> {
+    const type = typeOfStore(store);
+    if (storesOpenedBy(settings).some((declared) => typeOfStore(declared) === type)) return;
+    if (!Object.hasOwn(this.#kinds, type) || !(await this.#kinds[type]?.())?.needsPin) return;
+    throw new StartError(
+      `it opens a table in ${type}, which a move to another machine would leave behind. ` +
+        `Add "shamal.state.opens": ["${type}"] to its config, so that the cluster keeps it in one place.`,
+    );
   }
 
   #storeFor(spec: StoreSpec, task: HostContext): Promise<ConnectedStore> {

@@ -11,6 +11,8 @@ export interface ConnectedStore extends StateStore {
 export interface StoreKind<Options = unknown> {
   /** A `z.strictObject` of what may stand beside `type`. Absent if nothing may. */
   readonly options?: z.ZodType<Options>;
+  /** Whether a component must say beforehand that it uses this store, so that it can be kept on this machine. */
+  readonly needsPin?: boolean | undefined;
   /** Called once in a worker for each set of options, which have been checked and have their secrets resolved. */
   connect(options: Options, log: Log): ConnectedStore | Promise<ConnectedStore>;
 }

@@ -10,7 +10,7 @@ import type { LogRecord } from "../engine/log.ts";
 import { Random } from "../engine/random.ts";
 import type { RunSummary } from "../engine/summary.ts";
 import { RunError } from "../local/run.ts";
-import { stateHomeFor } from "../local/state-home.ts";
+import { stateFolderFor } from "../local/state-folder.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import type { Config, Emitted, Fields } from "../topology/component.ts";
 import { strayOption } from "../topology/definition.ts";
@@ -108,7 +108,7 @@ class Test implements TopologyTest {
       drpc: () => [directRoute(reception(this.#broker))],
       resources,
       intercept,
-      state: options.stateDir === undefined ? undefined : stateHomeFor(blueprint.spec, options.stateDir),
+      state: options.stateDir === undefined ? undefined : stateFolderFor(blueprint.spec, options.stateDir),
       timeline: this.#clock,
       random: new Random([seed]),
       log: (record) => this.logs.push(record),

@@ -334,6 +334,12 @@ export const SETTINGS = {
     null,
     "The folder of the `lmdb` store. Unset: `.shamal/state/NAME`. `--state-dir` sets it, and a Shamal cluster ignores it.",
   ),
+  "shamal.state.abandoned": setting(
+    "topology",
+    textList,
+    null,
+    "On a Shamal cluster, the ids of supervisors whose part of this topology's state is [given up](state.md#on-a-cluster).",
+  ),
   "shamal.poison.max.crashes": setting(
     "component",
     whole(1),

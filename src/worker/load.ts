@@ -11,6 +11,7 @@ import { encodeJson } from "../values/json-encode.ts";
 import type { Orders } from "./orders.ts";
 import type { JarOptions } from "./read-jar.ts";
 import { JAR_EXTENSION, readSourceFile, type Written } from "./read-source.ts";
+import { unknownStores } from "./store-check.ts";
 
 /** The path of a topology's file or jar; a topology; or a function from config to one. */
 export type TopologySource = string | AnyTopology | ((config: Config) => AnyTopology | Promise<AnyTopology>);
@@ -66,6 +67,7 @@ async function loadJar(file: string, options: LoadOptions): Promise<Loaded> {
 function checked({ resources, ...written }: Written, options: LoadOptions): Loaded {
   const blueprint = withConfig(written.blueprint, options);
   const [problems, warnings] = [validate(blueprint), warningsOf(blueprint)];
+  if (problems.length === 0) problems.push(...unknownStores(blueprint));
   if (problems.length > 0) throw new InvalidTopologyError(problems, warnings);
   return { ...written, blueprint, warnings, defaultResources: resources, release() {} };
 }

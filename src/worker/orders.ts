@@ -5,7 +5,7 @@ import type { ComponentStats } from "../engine/summary.ts";
 import type { LogLevel } from "../topology/component.ts";
 import type { Access } from "../transport/access.ts";
 import type { Roster } from "../transport/roster.ts";
-import type { StateHome } from "./stores.ts";
+import type { StateFolder } from "./stores.ts";
 
 export const ORDERS_FILE = "orders.json";
 export const BEAT_FILE = "beat.json";
@@ -36,7 +36,9 @@ export interface Orders {
   readonly active: boolean;
   /** By component id; the key `ROOT` is for all the rest. */
   readonly logLevels: Readonly<Record<string, LogLevel>>;
-  readonly state?: StateHome;
+  readonly state?: StateFolder;
+  /** The cluster's `ZooKeeperConfig`, for the `coordination` store. */
+  readonly zookeeper?: object | undefined;
   readonly drpc?: DrpcOrders | undefined;
   /** Set by `shamal run`, which conducts the whole run, and which the worker does not outlive. */
   readonly local?: { readonly record?: string | undefined; readonly watch?: boolean | undefined };

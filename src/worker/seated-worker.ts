@@ -6,6 +6,7 @@ import { StartError } from "../engine/errors.ts";
 import { LOG_LEVELS, type LogRecord, type LogSink } from "../engine/log.ts";
 import { Random } from "../engine/random.ts";
 import { mask } from "../secrets/mask.ts";
+import type { StoreKinds } from "../state/store-kind.ts";
 import { reception } from "../transport/member.ts";
 import { Mesh } from "../transport/mesh.ts";
 import type { Seat } from "../transport/roster.ts";
@@ -53,7 +54,7 @@ export class SeatedWorker {
   };
 
   /** Resolves once `stop` has closed its tasks. Rejects with the error that ends it; `failure` brings one from outside. */
-  async run(stop: AbortSignal, failure: AbortSignal): Promise<void> {
+  async run(stop: AbortSignal, failure: AbortSignal, stores?: StoreKinds): Promise<void> {
     const { roster, seat, access, listen, resources, topologyId, state, local } = this.#orders;
     const { log } = this;
     const blueprint = await blueprintFor(this.#orders);
@@ -74,6 +75,7 @@ export class SeatedWorker {
       peers: mesh,
       topologyId,
       state,
+      stores,
       drpc: orderedRoutes(this.#orders),
       isBuilt: true,
       ...local,

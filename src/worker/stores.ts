@@ -13,19 +13,23 @@ const EXTERNAL: StoreKinds = {};
 export const STORES_WITHOUT_DISK: StoreKinds = { ...IN_MEMORY, ...EXTERNAL };
 
 /** Where a worker keeps the state that is local to its machine. */
-export type StateHome = Pick<LmdbOptions, "folder" | "tenant">;
+export interface StateFolder extends Pick<LmdbOptions, "folder" | "tenant"> {
+  /** Whether a task could next run on another machine. */
+  readonly isOneOfMany?: boolean;
+}
 
-export function storesAt(home: StateHome, log: LogSink, onFailure: (error: Error) => void): StoreKinds {
+export function storesAt(home: StateFolder, log: LogSink, onFailure: (error: Error) => void): StoreKinds {
   let store: Promise<ConnectedStore> | undefined;
   const open = async () => {
     const { LmdbStore } = await import("../state/lmdb/lmdb-store.ts");
-    const isNew = !existsSync(join(home.folder, "data.mdb"));
+    const { DATA_FILE } = await import("../state/lmdb/database.ts");
+    const isNew = !existsSync(join(home.folder, DATA_FILE));
     const opened = new LmdbStore({ ...home, onFailure });
     log({ level: "info", message: `state is kept in ${home.folder}${isNew ? ", which is new" : ""}` });
     return opened;
   };
   const connect = () => (store ??= open());
-  const disk: StoreKind = { connect };
+  const disk: StoreKind = { connect, needsPin: home.isOneOfMany };
   const coordination: StoreKind = { connect: async () => prefixed(await connect()) };
   return { ...STORES_WITHOUT_DISK, lmdb: () => disk, coordination: () => coordination };
 }

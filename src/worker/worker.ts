@@ -8,17 +8,20 @@ import { ShellHost, type ShellHostOptions } from "../multilang/shell-host.ts";
 import { maskError, maskedLog } from "../secrets/mask.ts";
 import { Resolver } from "../secrets/resolve.ts";
 import { StateHost } from "../state/state-host.ts";
+import type { StoreKinds } from "../state/store-kind.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import { layOutTasks } from "../topology/task-layout.ts";
 import { DrpcHost, type DrpcRoutes } from "./drpc-host.ts";
-import { STORES_WITHOUT_DISK, type StateHome, storesAt } from "./stores.ts";
+import { STORES_WITHOUT_DISK, type StateFolder, storesAt } from "./stores.ts";
 import { systemClock } from "./system-clock.ts";
 
 export interface WorkerOptions
   extends ShellHostOptions,
     Partial<Pick<EngineOptions, "timeline" | "random" | "observe" | "peers">> {
   /** Without it, what would be kept on disk is kept in memory. */
-  readonly state?: StateHome | undefined;
+  readonly state?: StateFolder | undefined;
+  /** Takes the place of the stores of these names. */
+  readonly stores?: StoreKinds | undefined;
   readonly drpc?: DrpcRoutes | undefined;
   /** Stands between the engine and a component's code. */
   readonly intercept?: (componentId: string, code: HostedCode) => HostedCode;
@@ -39,7 +42,7 @@ export class Worker {
     this.#shells = new ShellHost(spec, systemClock, { ...options, log }, written);
     const code = new Map([...natives, ...this.#shells.code].map(([id, each]) => [id, intercept(id, each)]));
     const stores = options.state && storesAt(options.state, log, (error) => this.engine.abort(error));
-    this.#state = new StateHost(spec.name, stores ?? STORES_WITHOUT_DISK);
+    this.#state = new StateHost(spec.name, { ...(stores ?? STORES_WITHOUT_DISK), ...options.stores });
     this.#drpc = new DrpcHost(log, options.drpc);
     this.engine = new Engine({
       spec,

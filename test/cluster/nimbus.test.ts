@@ -133,3 +133,24 @@ test("bad input is refused with its reason, and credentials are neither stored n
   await expect(api.rebalance("t", { num_executors: new Map([["c9", 1]]) })).rejects.toThrow('no component "c9"');
   expect(JSON.stringify([...(await state.storms.all()), await link.call("getNimbusConf", {})])).not.toContain(SECRET);
 });
+
+test("state ties a name to a supervisor, across kills and that supervisor's loss, until it is given up", async () => {
+  const { state, seats, first } = await started();
+  const config = { "shamal.state": true };
+  const homes = async () => (await state.stateHomes.get("t"))?.map(({ supervisor }) => supervisor);
+  const resubmit = async (more = {}) => {
+    await first.api.kill("t", 0);
+    await expect.poll(() => state.storms.keys()).toEqual([]);
+    await submit(first, { ...config, ...more });
+  };
+  const trouble = async () => (await first.link.call("getTopologySummaryByName", { name: "t" })).sched_status;
+  await submit(first, config);
+  await expect.poll(homes).toEqual(["a"]);
+  await state.supervisors.remove("a");
+  await expect.poll(trouble).toContain("no place for c0: its state is on 127.0.0.1, whose supervisor a is gone");
+  await resubmit();
+  await expect.poll(trouble).toContain(`-c 'shamal.state.abandoned=["a"]'`);
+  await resubmit({ "shamal.state.abandoned": ["a"] });
+  await expect.poll(seats).toEqual(["b1"]);
+  expect(await homes()).toEqual(["b"]);
+});

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { plural } from "../../engine/errors.ts";
 import type { LogSink } from "../../engine/log.ts";
 import type { ClusterState } from "../state/cluster-state.ts";
+import type { Step } from "../store/store.ts";
 import { Attendance } from "./attendance.ts";
 import { restarting, withoutExpiredLevels } from "./changes.ts";
 import { Drains } from "./drains.ts";
@@ -86,9 +88,9 @@ export class Reconciler {
 
   /** Stores what differs, in one step. Returns the cluster as it then is. */
   async #write(cluster: Cluster, id: string, next: Topology | undefined): Promise<Cluster> {
-    const { storms, assignments } = this.#state;
+    const { storms, assignments, stateHomes } = this.#state;
     const last = cluster.topologies.find((topology) => topology.id === id) as Topology;
-    const steps = next
+    const steps: (Step | Promise<Step>)[] = next
       ? [
           ...(next.storm === last.storm ? [] : [storms.stepToPut(id, next.storm)]),
           ...(next.assignment && next.assignment !== last.assignment
@@ -97,13 +99,17 @@ export class Reconciler {
         ]
       : [storms.stepToRemove(id), ...(last.assignment ? [assignments.stepToRemove(id)] : [])];
     if (steps.length === 0) return cluster;
+    const homes = next?.assignment?.stateHomes ?? last.stateHomes;
+    if (!isDeepStrictEqual(homes, last.stateHomes)) steps.push(stateHomes.stepToPut(last.storm.name, homes));
     await this.#state.commit(steps);
     if (!next?.storm.pending) this.#drains.end(id);
     for (const message of news(last, next, cluster))
       this.#log({ level: "info", message: `${last.storm.name} ${message}` });
     return {
       ...cluster,
-      topologies: cluster.topologies.flatMap((topology) => (topology === last ? (next ?? []) : topology)),
+      topologies: cluster.topologies.flatMap((topology) =>
+        topology !== last ? topology : next ? { ...next, stateHomes: homes } : [],
+      ),
     };
   }
 }
@@ -119,6 +125,10 @@ function* news(last: Topology, next: Topology | undefined, { machines }: Cluster
   const places = placed.map(({ host, port }) => `${host}:${port}`).join(", ");
   const verb = assignment.run === last.assignment?.run ? "moves" : "starts a run with";
   if (placed.length > 0) yield `${verb} ${plural(placed.length, "worker")}: ${places}`;
+  for (const { component, host, supervisor } of last.stateHomes) {
+    if (!assignment.stateHomes?.some((home) => home.component === component && home.supervisor === supervisor))
+      yield `gives up the state of ${component} on ${host}, as shamal.state.abandoned says`;
+  }
   const unplaced = describeUnplaced(assignment, machines);
   if (unplaced) yield `has ${unplaced}`;
 }

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Machine } from "../../placement/pins.ts";
 import { homesOf, planRun } from "../../placement/plan.ts";
 import { type Claim, schedule } from "../../placement/schedule.ts";
+import { chooseStateHomes } from "../../placement/state-homes.ts";
 import { decodeSpec, encodeSpec } from "../../topology/spec-text.ts";
 import type { AssignedSeat, Assignment, Release } from "../state/records.ts";
 import type { Topology } from "./snapshot.ts";
@@ -49,12 +50,18 @@ export function newRun(topology: Topology, release: Release, cluster: Cluster): 
     .flatMap(({ assignment }) => assignment?.seats ?? [])
     .filter(({ supervisor }) => present.has(supervisor ?? ""));
   const written = decodeSpec(release.spec);
-  const { spec, seats } = planRun(written, machines, machines.flatMap(({ ports }) => ports).length - taken.length);
+  const roomOn = (id: string) =>
+    (machines.find((machine) => machine.id === id)?.ports.length ?? 0) -
+    taken.filter(({ supervisor }) => supervisor === id).length;
+  const homes = chooseStateHomes(written, topology.stateHomes, machines, roomOn);
+  const freeSlots = machines.flatMap(({ ports }) => ports).length - taken.length;
+  const { spec, seats } = planRun(written, machines, freeSlots, { homes, roomOn });
   const assignment: Assignment = {
     run: randomUUID(),
     release: { ...release, spec: encodeSpec(spec) },
     seats: seats.map((seat) => ({ ...seat, epoch: 0 })),
     homes: [...homesOf(written, machines)],
+    stateHomes: homes,
   };
   return seated({ ...cluster, topologies: [{ ...topology, assignment }, ...others] })[0]?.assignment as Assignment;
 }

@@ -1,4 +1,5 @@
 import type { Machine } from "../../placement/pins.ts";
+import type { StateHome } from "../../placement/state-homes.ts";
 import { declared } from "../../storm/nimbus/service.ts";
 import type { ClusterState } from "../state/cluster-state.ts";
 import type { Assignment, StormRecord } from "../state/records.ts";
@@ -8,14 +9,22 @@ export interface Topology {
   readonly storm: StormRecord;
   /** Absent until its run has been planned. */
   readonly assignment?: Assignment | undefined;
+  readonly stateHomes: readonly StateHome[];
 }
 
 /** The oldest first, which thus has first call on a free slot. */
 export async function readTopologies(state: ClusterState): Promise<Topology[]> {
   const [storms, assignments] = await Promise.all([state.storms.all(), state.assignments.all()]);
-  return [...storms]
-    .map(([id, storm]) => ({ id, storm, assignment: assignments.get(id) }))
-    .sort((a, b) => a.storm.submittedMs - b.storm.submittedMs);
+  const topologies = [...storms].map(async ([id, storm]) => {
+    const assignment = assignments.get(id);
+    return {
+      id,
+      storm,
+      assignment,
+      stateHomes: assignment?.stateHomes ?? (await state.stateHomes.get(storm.name)) ?? [],
+    };
+  });
+  return (await Promise.all(topologies)).sort((a, b) => a.storm.submittedMs - b.storm.submittedMs);
 }
 
 export async function readMachines(state: ClusterState): Promise<Machine[]> {

@@ -1,3 +1,4 @@
+import type { StateHome } from "../../placement/state-homes.ts";
 import { campaign, LEADER_LOCK, leaderData } from "../store/election.ts";
 import type { Step, Store } from "../store/store.ts";
 import { decodeRecord, encodeRecord } from "./codec.ts";
@@ -23,6 +24,8 @@ export class ClusterState {
   /** By topology id, as `assignments` is. */
   readonly storms: Table<StormRecord>;
   readonly assignments: Table<Assignment>;
+  /** By topology name, since state outlives a topology. Nimbus writes it with each assignment. */
+  readonly stateHomes: Table<readonly StateHome[]>;
   readonly #reports: Readonly<Record<"workerbeats" | "errors" | "preparations", Table<never>>>;
 
   constructor(store: Store) {
@@ -31,6 +34,7 @@ export class ClusterState {
     this.nimbuses = new Table(store, "/nimbuses");
     this.storms = new Table(store, "/storms");
     this.assignments = new Table(store, "/assignments");
+    this.stateHomes = new Table(store, "/statehomes");
     this.#reports = {
       workerbeats: new Table(store, "/workerbeats"),
       errors: new Table(store, "/errors"),

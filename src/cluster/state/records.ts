@@ -1,5 +1,6 @@
 // What a cluster keeps in ZooKeeper. These are stored formats: see `RECORD_VERSION`.
 import type { Pin } from "../../placement/pins.ts";
+import type { StateHome } from "../../placement/state-homes.ts";
 import type { Address } from "../../thrift/client.ts";
 import type { LogLevel } from "../../topology/component.ts";
 import type { Seat } from "../../transport/roster.ts";
@@ -66,6 +67,8 @@ export interface Assignment {
   readonly seats: readonly AssignedSeat[];
   /** Each component that runs once on each supervisor, with the ids of those that the run was planned for. */
   readonly homes?: readonly (readonly [component: string, supervisors: readonly string[]])[] | undefined;
+  /** Where the state of this topology's name is, as the run was planned. */
+  readonly stateHomes?: readonly StateHome[] | undefined;
 }
 
 /** A worker's latest beat, under `SUPERVISOR-PORT`. Its `timeMs` is by that machine's clock. */

@@ -1,6 +1,8 @@
 import type { DaemonConfig } from "../daemon-config.ts";
 
 export interface SupervisorConfig extends DaemonConfig {
+  /** Whether it is the whole cluster, with no ZooKeeper that a worker could reach. */
+  readonly isAlone?: boolean;
   readonly slots: readonly number[];
   readonly tags: readonly string[];
   /** How long a worker may go without a beat, and how long it has for its first. */

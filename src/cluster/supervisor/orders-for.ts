@@ -1,9 +1,12 @@
+import { join } from "node:path";
+import { folderNameOf } from "../../state/folder-name.ts";
 import type { Orders } from "../../worker/orders.ts";
-import type { DaemonConfig } from "../daemon-config.ts";
 import { spoutsRun } from "../state/records.ts";
+import type { SupervisorConfig } from "./config.ts";
 import type { Duty } from "./duties.ts";
 
-export function ordersFor(duty: Duty, port: number, resources: string, { bind, access }: DaemonConfig): Orders {
+export function ordersFor(duty: Duty, port: number, resources: string, config: SupervisorConfig): Orders {
+  const { bind, access, localDir, isAlone, zookeeper } = config;
   const { topologyId, storm, assignment, seat } = duty;
   const { run, release, seats } = assignment;
   const levels = Object.entries(storm.logLevels).filter(([, { untilMs = Infinity }]) => untilMs > Date.now());
@@ -18,7 +21,14 @@ export function ordersFor(duty: Duty, port: number, resources: string, { bind, a
     access,
     active: spoutsRun(storm),
     logLevels: Object.fromEntries(levels.map(([logger, { level }]) => [logger, level])),
+    state: { folder: join(localDir, "state", folderNameOf(storm.name)), tenant: { id: run }, isOneOfMany: !isAlone },
+    zookeeper: isAlone ? undefined : zookeeper,
   };
+}
+
+/** Whether the two are of different runs, and would open one state folder. */
+export function contend({ state: one }: Orders, { state: other }: Orders): boolean {
+  return one?.folder === other?.folder && one?.tenant.id !== other?.tenant.id;
 }
 
 /** Whether a worker that was started on one can go on under the other. */

@@ -10,7 +10,7 @@ import type { SupervisorConfig } from "./config.ts";
 import { type Duties, readDuties } from "./duties.ts";
 import { Home } from "./home.ts";
 import { foldersIn } from "./local-file.ts";
-import { ordersFor } from "./orders-for.ts";
+import { contend, ordersFor } from "./orders-for.ts";
 import { Relay } from "./relay.ts";
 import { Releases } from "./releases.ts";
 import { Slot, type SlotContext } from "./slot.ts";
@@ -110,7 +110,9 @@ export class Supervisor {
     for (const slot of this.#slots) {
       const duty = this.#config.slots.includes(slot.port) ? duties.byPort.get(slot.port) : undefined;
       const id = duty?.assignment.release.id ?? "";
-      slot.tend(duty && ordersFor(duty, slot.port, releases.resourcesOf(id), this.#config), releases.isReady(id));
+      const orders = duty && ordersFor(duty, slot.port, releases.resourcesOf(id), this.#config);
+      const isContested = this.#slots.some(({ worker }) => worker && orders && contend(worker.orders, orders));
+      slot.tend(orders, releases.isReady(id) && !isContested);
     }
   }
 

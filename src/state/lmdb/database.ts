@@ -5,6 +5,7 @@ import { DELETION_KEPT_MS, type StateChange, type TableName } from "../../topolo
 import * as rows from "./rows.ts";
 import type { Tenancy } from "./tenancy.ts";
 
+export const DATA_FILE = "data.mdb";
 /** Address space, not memory or disk. LMDB maps the file anew only if it outgrows this. */
 const MAP_BYTES = 2 ** 38;
 const BINARY = { keyEncoding: "binary", encoding: "binary" } as const;

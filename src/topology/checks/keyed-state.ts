@@ -11,8 +11,15 @@ const FIX = "Use a fields grouping on the field that holds the key, or a paralle
 export function* checkKeyedState({ spec }: Blueprint): Findings {
   for (const [index, component] of spec.components.entries()) {
     const config = configOf(spec, component);
-    if (config["shamal.state.keyed"] !== true) continue;
     const [at, name] = [["components", index], nameOf(component)];
+    const isByKey = component.inputs.some(({ grouping }) => grouping.type === "fields");
+    const isOnDisk = (config["shamal.state.store"] ?? "lmdb") === "lmdb";
+    if (config["shamal.state"] === true && config["shamal.placement.each"] === true && isByKey && isOnDisk) {
+      const fault = "runs on each supervisor, so its keys would be parted from their state whenever one comes or goes";
+      const message = `${name} ${fault}. Remove shamal.placement.each, or keep the state in a store such as Redis.`;
+      yield { path: [...at, "config", "shamal.placement.each"], message };
+    }
+    if (config["shamal.state.keyed"] !== true) continue;
     if (component.role === "spout" || component.shell?.lines) {
       const message = `${name} cannot have state: only a bolt that uses one of Shamal's adapters can. Remove it.`;
       yield { path: [...at, "config", "shamal.state.keyed"], message };
