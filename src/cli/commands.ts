@@ -9,6 +9,7 @@ import { DRPC_COMMANDS } from "./drpc-commands.ts";
 import { JAR_COMMANDS } from "./jar-commands.ts";
 import { NIMBUS_COMMANDS } from "./nimbus-commands.ts";
 import { STAND_IN_COMMANDS } from "./stand-in-commands.ts";
+import { STATE_COMMAND } from "./state-commands.ts";
 
 export const LANGUAGES = ["python", "ruby", "shell", "typescript"] as const;
 
@@ -124,6 +125,7 @@ export const COMMANDS = [
   replay,
   serve,
   conformance,
+  STATE_COMMAND,
   ...JAR_COMMANDS,
   ...NIMBUS_COMMANDS,
   ...DAEMON_COMMANDS,
