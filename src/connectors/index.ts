@@ -1,4 +1,6 @@
 // The entry point `shamal/connectors`. A connector loads its client library when a task starts, not here.
+
+export { fileBatchSpout } from "./files/file-batch-spout.ts";
 export { fileSink } from "./files/file-sink.ts";
 export { fileSpout } from "./files/file-spout.ts";
 export { folderSpout } from "./files/folder-spout.ts";

@@ -22,17 +22,31 @@ export interface HostContext extends TaskContext {
   /** Ends this instance and starts another after a pause. `cured` says that the cause is gone: the pause is short. */
   crash(error: unknown, cured?: boolean): void;
   openDrpc(): Promise<DrpcExchange>;
+  /** A child for one of the programs that this component declares, whose tuples have these fields. */
+  createProgram(name: string, inputFields: readonly string[]): HostedProgram;
+}
+
+/** The caller prepares it, feeds it and cleans it up. */
+export interface HostedProgram {
+  readonly bolt: HostedBolt;
+  readonly settings: Settings;
 }
 
 /** What a worker lends to its tasks, and the engine only hands on. */
 export interface Services {
   openTable(task: HostContext, name: string, store?: StoreSpec | StateStore): Promise<StateTable>;
   openDrpc(task: HostContext): Promise<DrpcExchange>;
+  createProgram(task: HostContext, name: string, inputFields: readonly string[]): HostedProgram;
 }
 
 /** `openDrpc`, for a component that runs outside a topology of ours. */
 export function noDrpc(): Promise<never> {
   return Promise.reject(new StartError('DRPC works only in "shamal run" and on a Shamal cluster.'));
+}
+
+/** `createProgram`, for the same. */
+export function noPrograms(): never {
+  throw new StartError('a script works as a Trident function only in "shamal run" and on a Shamal cluster.');
 }
 
 interface HostOutput {

@@ -20,7 +20,7 @@ export interface TaskSetup {
   readonly outlets: Outlets;
   readonly scheduler: Scheduler;
   readonly random: Random;
-  readonly context: Omit<HostContext, "signal" | "crash" | "abort" | "openTable" | "openDrpc" | "inputs">;
+  readonly context: Omit<HostContext, "signal" | "crash" | "abort" | keyof Services | "inputs">;
   readonly services: Services;
   readonly observer?: Observer | undefined;
   abort(error: Error): void;
@@ -147,8 +147,11 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
     const abort = (error: unknown) => this.#abort("stopped the run", error);
     const openTable: HostContext["openTable"] = (name, store) => this.#setup.services.openTable(context, name, store);
     const openDrpc = () => this.#setup.services.openDrpc(context);
+    const createProgram: HostContext["createProgram"] = (...given) =>
+      this.#setup.services.createProgram(context, ...given);
+    const services = { openTable, openDrpc, createProgram };
     const [{ inputs }, { signal }] = [this.component, this.#lifetime];
-    const context: HostContext = { ...this.#setup.context, inputs, signal, crash, abort, openTable, openDrpc };
+    const context: HostContext = { ...this.#setup.context, inputs, signal, crash, abort, ...services };
     try {
       this.instance = this.create(context);
       await this.open(this.instance);

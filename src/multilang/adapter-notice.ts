@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import type { LogSink } from "../engine/log.ts";
+import { withPrograms } from "../topology/programs.ts";
 import { configOf, settingsOf } from "../topology/settings.ts";
 import type { TopologySpec } from "../topology/spec.ts";
 import { usesMsgpack } from "./conversation.ts";
@@ -11,7 +12,7 @@ const SETTING = "shamal.use.adapters";
 /** Names the clients that `--use-adapters` would speed up, and the files that it sets aside. */
 export function sayWhichAdapters(spec: TopologySpec, options: { resources: string; log: LogSink }): void {
   const [slow, replaced] = [new Set<string>(), new Set<string>()];
-  for (const component of spec.components) {
+  for (const component of spec.components.flatMap(withPrograms)) {
     const config = configOf(spec, component);
     // One who has turned it off by name knows of it.
     if (!component.shell || component.shell.lines || config[SETTING] === false) continue;

@@ -1,3 +1,4 @@
+import { PROGRAM_SOURCE } from "../topology/programs.ts";
 import { configOf, SETTINGS } from "../topology/settings.ts";
 import type { ComponentSpec, GroupingSpec, TopologySpec } from "../topology/spec.ts";
 import { layOutTasks } from "../topology/task-layout.ts";
@@ -40,6 +41,16 @@ export function introducer(
     "source->stream->fields": Object.fromEntries(sources.map((source) => [source.id, fieldsByStream(source)])),
   };
   return (taskid) => ({ conf, context: { taskid, ...context } });
+}
+
+/** A program inside a task is told of its own tuples, not of those of its component. */
+export function asProgram({ conf, context }: Introduction, inputFields: readonly string[]): Introduction {
+  const own = {
+    "stream->target->grouping": {},
+    "source->stream->grouping": { [PROGRAM_SOURCE]: { default: describe({ type: "shuffle" }) } },
+    "source->stream->fields": { [PROGRAM_SOURCE]: { default: inputFields } },
+  };
+  return { conf, context: { ...(context as object), ...own } };
 }
 
 /** Reads a handshake's `context`, which another host may have left parts out of. */

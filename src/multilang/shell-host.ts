@@ -1,15 +1,23 @@
 import type { Clock } from "../engine/clock.ts";
 import { describeError, TaskError } from "../engine/errors.ts";
-import { boltCode, type HostContext, type HostedCode, spoutCode } from "../engine/hosting.ts";
+import {
+  boltCode,
+  type HostContext,
+  type HostedBolt,
+  type HostedCode,
+  type Services,
+  spoutCode,
+} from "../engine/hosting.ts";
 import type { LogSink } from "../engine/log.ts";
 import { TaskLog } from "../engine/task-log.ts";
-import { configOf, settingsOf } from "../topology/settings.ts";
+import { withPrograms } from "../topology/programs.ts";
+import { configOf, plainConfig, settingsOf } from "../topology/settings.ts";
 import type { ComponentSpec, ShellSpec, TopologySpec } from "../topology/spec.ts";
 import { sayWhichAdapters } from "./adapter-notice.ts";
 import { runBuild } from "./build.ts";
 import type { ConversationOptions } from "./conversation.ts";
 import { withDebugger } from "./debugger.ts";
-import { introducer } from "./handshake.ts";
+import { asProgram, introducer } from "./handshake.ts";
 import type { JobOptions } from "./job.ts";
 import { type Launch, launchOf } from "./launch.ts";
 import { provideLibraries } from "./libraries.ts";
@@ -43,7 +51,8 @@ export function topologyIdOf({ name }: TopologySpec): string {
   return `${name}-1-${Math.floor(Date.now() / 1000)}`;
 }
 
-type ShellComponent = ComponentSpec & { readonly shell: ShellSpec };
+type ShellComponent = ComponentSpec & { readonly shell: ShellSpec; readonly program?: string };
+type ChildContext = HostContext & { readonly inputFields?: readonly string[] };
 
 /** Turns a topology's shell components into components that the engine runs like any other. */
 export class ShellHost {
@@ -53,6 +62,7 @@ export class ShellHost {
   readonly #clock: Clock;
   readonly #options: ShellHostOptions;
   readonly #components: readonly ShellComponent[];
+  readonly #programs = new Map<ShellComponent, HostedCode>();
   readonly #nursery = new Nursery();
   readonly #recorder: Recorder | undefined;
   readonly #reloaders = new Map<ShellComponent, Reloader>();
@@ -68,17 +78,24 @@ export class ShellHost {
     this.#options = options;
     this.#runId = options.topologyId ?? topologyIdOf(spec);
     this.#recorder = options.record === undefined ? undefined : new Recorder(options.record);
-    this.#components = spec.components.filter(
-      (component): component is ShellComponent => component.shell !== undefined,
-    );
+    this.#components = spec.components
+      .flatMap(withPrograms)
+      .filter((component): component is ShellComponent => component.shell !== undefined);
     for (const component of this.#components) {
       const { id, shell } = component;
-      this.code.set(
-        id,
-        shell.lines ? lineCode(component, this.#jobOptions(component)) : this.#multilangCode(component),
-      );
+      const code = shell.lines ? lineCode(component, this.#jobOptions(component)) : this.#multilangCode(component);
+      if (component.program === undefined) this.code.set(id, code);
+      else this.#programs.set(component, code);
     }
   }
+
+  readonly createProgram: Services["createProgram"] = (task, name, inputFields) => {
+    const found = [...this.#programs].find(([{ id, program }]) => id === task.componentId && program === name);
+    if (!found) throw new Error(`${task.componentId} does not declare the program ${name}`);
+    const config = configOf(this.#spec, found[0]);
+    const context: ChildContext = { ...task, config: plainConfig(config), settings: settingsOf(config), inputFields };
+    return { bolt: found[1].create(context) as HostedBolt, settings: context.settings };
+  };
 
   /** Installs libraries, runs each distinct build, and starts watching. Rejects with a `TaskError`, unless aborted. */
   async prepare(signal: AbortSignal): Promise<void> {
@@ -113,18 +130,21 @@ export class ShellHost {
 
   #multilangCode(component: ShellComponent): HostedCode {
     const { role, shell } = component;
-    const introduce = introducer(this.#spec, component, this.#runId);
+    const introduce = this.#introducer(this.#spec, component);
     const launch = this.#launch(component);
-    const conversation = ({ settings, taskId, clock, log, abort }: HostContext): ConversationOptions => {
-      return { launch, introduction: introduce(taskId), nursery: this.#nursery, settings, clock, log, abort };
+    const conversation = (context: HostContext): ConversationOptions => {
+      const { settings, clock, log, abort } = context;
+      return { launch, introduction: introduce(context), nursery: this.#nursery, settings, clock, log, abort };
     };
-    const written = this.#written.components.find(({ id }) => id === component.id) as ShellComponent;
-    const header = ({ taskId }: HostContext) => ({
+    const written = (this.#written.components.flatMap(withPrograms) as ShellComponent[]).find(
+      ({ id, program }) => id === component.id && program === component.program,
+    ) as ShellComponent;
+    const header = (context: HostContext) => ({
       role,
       command: shell.command,
       cwd: launch.cwd,
       env: written.shell.env,
-      ...introducer(this.#written, written, this.#runId)(taskId),
+      ...this.#introducer(this.#written, written)(context),
     });
     const recorder = this.#recorder;
     const reloader = this.#options.watch ? new Reloader() : undefined;
@@ -142,6 +162,12 @@ export class ShellHost {
       const child = (context: HostContext) => recorder?.bolt(context, header(context), plain) ?? plain(context);
       return reloader?.enlist(new SwappableBolt(task, child), task) ?? child(task);
     });
+  }
+
+  #introducer(spec: TopologySpec, component: ShellComponent) {
+    const introduce = introducer(spec, component, this.#runId);
+    return ({ taskId, inputFields = [] }: ChildContext) =>
+      component.program === undefined ? introduce(taskId) : asProgram(introduce(taskId), inputFields);
   }
 
   /** One for each component, so that the libraries that `prepare` adds to it reach every task. */

@@ -25,6 +25,7 @@ export {
   type StateDefinition,
 } from "./contracts.ts";
 export type { BatchBolt } from "./operators/batch-bolt.ts";
+export { type ShellFunctionOptions, shellFunction } from "./shell/shell-function.ts";
 export { fixedBatchSpout } from "./spouts/fixed-batch.ts";
 export {
   opaqueSpout,

@@ -53,7 +53,11 @@ export class Worker {
       timeline,
       random,
       log,
-      services: { openTable: this.#state.openTable, openDrpc: ({ settings }) => this.#drpc.open(settings) },
+      services: {
+        openTable: this.#state.openTable,
+        openDrpc: ({ settings }) => this.#drpc.open(settings),
+        createProgram: this.#shells.createProgram,
+      },
       observe,
       peers,
     });

@@ -1,11 +1,8 @@
-import { resolve } from "node:path";
 import { z } from "zod";
-import { StartError } from "../../engine/errors.ts";
 import { LOCAL_INPUT } from "../../topology/checks/local-input.ts";
-import { describe } from "../../topology/describe.ts";
 import { Bookmarks } from "./bookmarks.ts";
 import { checkFields, READ_OPTIONS } from "./format-options.ts";
-import { type Found, findFiles, isOwn, pathOption, statOf } from "./paths.ts";
+import { findAll, isOwn, pathOption } from "./paths.ts";
 import { readerBuiltin } from "./reader-builtin.ts";
 import { type FileMark, WholeFiles } from "./whole-files.ts";
 
@@ -35,16 +32,3 @@ export const fileSpout = readerBuiltin(
     },
   }),
 );
-
-/** A pattern that finds nothing is more often a mistake than an empty input. An empty folder is taken at its word. */
-async function findAll(patterns: readonly string[]): Promise<Found[]> {
-  const files = new Map<string, Found>();
-  for (const pattern of patterns) {
-    const found = await findFiles([pattern]);
-    if (found.length === 0 && !(await statOf(pattern))) {
-      throw new StartError(`there is no file ${describe(pattern)} (${resolve(pattern)}). Correct the option "path"`);
-    }
-    for (const file of found) files.set(file.path, file);
-  }
-  return [...files.values()];
-}

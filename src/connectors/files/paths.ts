@@ -3,7 +3,9 @@ import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { glob, isDynamicPattern } from "tinyglobby";
 import { z } from "zod";
+import { StartError } from "../../engine/errors.ts";
 import type { HostContext } from "../../engine/hosting.ts";
+import { describe } from "../../topology/describe.ts";
 import { ownerOf, partitionOf } from "../../values/partition.ts";
 
 export const pathOption = z
@@ -33,6 +35,19 @@ export async function findFiles(patterns: readonly string[]): Promise<Found[]> {
   const paths = new Set((await Promise.all(patterns.map(expand))).flat());
   const found = await Promise.all([...paths].map(async (path) => ({ path, stats: await statOf(path) })));
   return found.filter((each): each is Found => each.stats !== undefined);
+}
+
+/** A pattern that finds nothing is more often a mistake than an empty input. An empty folder is taken at its word. */
+export async function findAll(patterns: readonly string[]): Promise<Found[]> {
+  const files = new Map<string, Found>();
+  for (const pattern of patterns) {
+    const found = await findFiles([pattern]);
+    if (found.length === 0 && !(await statOf(pattern))) {
+      throw new StartError(`there is no file ${describe(pattern)} (${resolve(pattern)}). Correct the option "path"`);
+    }
+    for (const file of found) files.set(file.path, file);
+  }
+  return [...files.values()];
 }
 
 /** A name that exists is taken as it is, whatever brackets it has. */

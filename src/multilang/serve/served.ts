@@ -2,7 +2,7 @@ import process from "node:process";
 import type { Clock } from "../../engine/clock.ts";
 import type { Choice } from "../../engine/groupings.ts";
 import type { HostedCode } from "../../engine/hosting.ts";
-import { noDrpc } from "../../engine/hosting.ts";
+import { noDrpc, noPrograms } from "../../engine/hosting.ts";
 import type { Receiver } from "../../engine/inbox.ts";
 import { LOG_LEVELS, type LogRecord } from "../../engine/log.ts";
 import { Outlet, Outlets } from "../../engine/outlet.ts";
@@ -74,7 +74,11 @@ export function setupFor(definition: Declared, host: Host, outgoing: Outgoing): 
       now: () => clock.now(),
       hasInputEnded: () => false,
     },
-    services: { openTable: new StateHost(String(conf["topology.name"])).openTable, openDrpc: noDrpc },
+    services: {
+      openTable: new StateHost(String(conf["topology.name"])).openTable,
+      openDrpc: noDrpc,
+      createProgram: noPrograms,
+    },
     abort,
   };
 }

@@ -1,6 +1,6 @@
 import { type Clock, sleep } from "../../engine/clock.ts";
 import type { HostContext } from "../../engine/hosting.ts";
-import { noDrpc } from "../../engine/hosting.ts";
+import { noDrpc, noPrograms } from "../../engine/hosting.ts";
 import type { LogSink } from "../../engine/log.ts";
 import { Outlet, Outlets } from "../../engine/outlet.ts";
 import { TaskLog } from "../../engine/task-log.ts";
@@ -76,6 +76,7 @@ export class Solo {
       ...task,
       openTable,
       openDrpc: noDrpc,
+      createProgram: noPrograms,
       inputs: [],
       timeline: clock,
       hasInputEnded: () => false,
