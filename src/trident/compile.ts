@@ -1,14 +1,14 @@
 // Turns a graph of steps into an ordinary topology: a coordinator, and a bolt for each segment.
+import { drpcSpout } from "../drpc/spout.ts";
 import { boltCode, spoutCode } from "../engine/hosting.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import { type Calls, compile } from "../topology/compile.ts";
 import type { Config } from "../topology/component.ts";
 import { isPlainObject } from "../topology/describe.ts";
-import { DEFAULT_STREAM } from "../topology/spec.ts";
 import { opensTables } from "../topology/state-use.ts";
 import type { Value } from "../values/value.ts";
-import { type Graph, isSource, REPLY, type Step } from "./graph.ts";
-import { identity } from "./operators/rowwise.ts";
+import { type Graph, isSource, type Step } from "./graph.ts";
+import { reply } from "./operators/reply.ts";
 import { COORDINATOR, type Plan, planOf, requestsId, type Segment } from "./plan.ts";
 import { Coordinator } from "./runtime/coordinator.ts";
 import { JOURNAL_STORE } from "./runtime/journal.ts";
@@ -17,10 +17,12 @@ import { SegmentTask } from "./runtime/segment-task.ts";
 
 type Part = Calls["parts"][number];
 
+const MARK = { "shamal.trident": true };
+
 export function compileGraph(graph: Graph): Blueprint {
   const steps = [...graph.steps, ...repliesOf(graph.steps)];
   const plan = planOf({ steps });
-  const parts = [...coordinatorOf(steps), ...plan.segments.map((segment) => boltOf(segment, plan))];
+  const parts = [...coordinatorOf(steps), ...steps.filter(isSource).flatMap(requestsOf), ...plan.segments.map((segment) => boltOf(segment, plan))];
   const blueprint = compile({ header: graph, parts, connections: [] });
   return { ...blueprint, problems: [...graph.problems, ...blueprint.problems], warnings: graph.warnings };
 }
@@ -29,40 +31,41 @@ export function compileGraph(graph: Graph): Blueprint {
 function repliesOf(steps: readonly Step[]): Step[] {
   const lasts = new Map(steps.flatMap((step) => (step.request === undefined ? [] : [[step.request, step]])));
   return [...lasts].map(([request, from]) => ({
-    operation: REPLY,
+    operation: "reply",
     location: from.location,
     inputs: [{ from, routing: { type: "global" } }],
     fields: from.fields,
     request,
     guarantee: from.guarantee,
     isInCommit: false,
-    open: identity,
+    open: reply,
   }));
 }
 
 function coordinatorOf(steps: readonly Step[]): Part[] {
   const sources = steps.filter(({ spout }) => spout);
   if (sources.length === 0) return [];
-  const config = mergeConfigs([opensTables(JOURNAL_STORE), ...sources.map((step) => step.config)]);
+  const config = mergeConfigs([MARK, opensTables(JOURNAL_STORE), ...sources.map((step) => step.config)]);
   const code = spoutCode((context) => new Coordinator(steps, context));
   const definition = { role: "spout", streams: Object.values(SIGNALS), config, code };
   return [{ role: "spout", id: COORDINATOR, inputs: [], definition, options: {}, location: sources[0]?.location }];
 }
 
+function requestsOf({ request, location }: Step): Part[] {
+  if (request === undefined) return [];
+  const definition = drpcSpout({ function: request });
+  return [{ role: "spout", id: requestsId(request), inputs: [], definition, options: {}, location }];
+}
+
 function boltOf(segment: Segment, plan: Plan): Part {
   const { id, steps } = segment;
-  const streams = [
-    ...plan.crossings.filter(({ from }) => from === segment).map(({ stream }) => chunkStream(stream)),
-    ...steps.filter(({ operation }) => operation === REPLY).map(() => ANSWERS),
-  ];
-  const config = mergeConfigs(steps.map((step) => step.config));
+  const streams = plan.crossings.filter(({ from }) => from === segment).map(({ stream }) => chunkStream(stream));
+  const config = mergeConfigs([MARK, ...steps.map((step) => step.config)]);
   const code = boltCode((context) => new SegmentTask(segment, plan, context));
   const parallelism = Math.max(...steps.map((step) => step.parallelism ?? 1));
   const [inputs, definition] = [inputsOf(segment, plan), { role: "bolt", streams, config, code }];
   return { role: "bolt", id, inputs, definition, options: { parallelism }, location: steps[0]?.location };
 }
-
-const ANSWERS = { id: DEFAULT_STREAM, fields: ["result", "return-info"], direct: false };
 
 function chunkStream(id: string) {
   return { id, fields: CHUNK_FIELDS, direct: true };

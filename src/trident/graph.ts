@@ -69,9 +69,6 @@ export interface Graph {
   here(): Location | undefined;
 }
 
-/** The operation of the step that gathers a DRPC request's answer. */
-export const REPLY = "reply";
-
 /** The first step of a stream. */
 export function isSource(step: Step): boolean {
   return step.inputs.length === 0 && (step.spout !== undefined || step.request !== undefined);

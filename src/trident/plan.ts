@@ -31,15 +31,10 @@ export function requestsId(request: string): string {
   return `${request}-requests`;
 }
 
-/** The id of the bolt that returns its answers. */
-export function resultsId(request: string): string {
-  return `${request}-results`;
-}
-
 export function planOf({ steps }: Pick<Graph, "steps">): Plan {
   const groups = fuse(steps);
   const requests = steps.flatMap((step) => (isSource(step) && step.request !== undefined ? [step.request] : []));
-  const taken = new Set([COORDINATOR, ...requests.map(requestsId), ...requests.map(resultsId)]);
+  const taken = new Set([COORDINATOR, ...requests.map(requestsId)]);
   // Names that the user gave are settled first, so that no made-up id can displace one.
   const ids = groups.map((group) => {
     const name = nameOf(group);

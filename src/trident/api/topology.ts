@@ -1,6 +1,8 @@
 import type { Blueprint } from "../../topology/blueprint.ts";
 import { COMPILE } from "../../topology/builder.ts";
 import { throwSite } from "../../topology/call-site.ts";
+import { isName } from "../../topology/checks/finding.ts";
+import { identity } from "../operators/rowwise.ts";
 import { compileGraph } from "../compile.ts";
 import type { BatchSpout } from "../contracts.ts";
 import type { Graph, OperatorContext } from "../graph.ts";
@@ -30,6 +32,16 @@ export class TopologyBuilder {
     const fields = isSpout || spout.fields ? call.outputs(spout.fields) : [];
     const open = (context: OperatorContext) => source(spout, context);
     const step = call.add([], { fields, open, spout, storedAs, guarantee: spout.kind, config: spout.config });
+    return new StreamBuilder(this.#graph, { from: step });
+  }
+
+  newDRPCStream(name: unknown): StreamBuilder {
+    const call = new Call(this.#graph, "newDRPCStream");
+    const request = call.expect(isName(name), name, "the name of a function") ? (name as string) : "unnamed";
+    if (this.#graph.steps.some((step) => step.request === request)) {
+      call.report(`is for the function "${request}", which has a stream already. Branch from that one.`);
+    }
+    const step = call.add([], { operation: "args", fields: ["args"], open: identity, request });
     return new StreamBuilder(this.#graph, { from: step });
   }
 

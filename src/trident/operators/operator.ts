@@ -11,7 +11,7 @@ export type Outcome = Rows | Promise<Rows>;
 
 export const NO_ROWS: Rows = Object.freeze([]);
 
-/** A batch as every task knows it. A DRPC request has only its `txid`, which is a hash. */
+/** A batch as every task knows it. For a DRPC request, `lineage` is its return info, and `txid` a hash of that. */
 export interface Header extends Batch {
   /** Every attempt below this one has committed, or has been given up. */
   readonly floor: number;

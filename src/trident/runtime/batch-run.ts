@@ -2,6 +2,7 @@ import { ExplainedError } from "../../engine/errors.ts";
 import type { HostBoltOutput, HostContext } from "../../engine/hosting.ts";
 import type { Verdict } from "../../engine/ledger.ts";
 import type { EngineTuple } from "../../engine/tuple.ts";
+import type { DrpcExchange } from "../../topology/drpc-exchange.ts";
 import { formatLocation } from "../../topology/problem.ts";
 import type { Values } from "../../values/value.ts";
 import { isSource, type Routing, type Step } from "../graph.ts";
@@ -21,8 +22,8 @@ export interface Flow {
   readonly context: HostContext;
   readonly out: HostBoltOutput;
   readonly load: Load;
-  /** Takes the rows of a step that has no successor. */
-  sinkOf(step: Step, tag: Tag, anchor: () => EngineTuple | undefined): Link | undefined;
+  /** For a DRPC function. */
+  readonly exchange: DrpcExchange | undefined;
 }
 
 /** Processing or committing, each of which is one tuple tree. */
@@ -67,8 +68,6 @@ export class BatchRun implements Attempt {
       for (const [index, { from, routing }] of step.inputs.entries()) {
         if (!routing) vertexOf(from).outputs.push(this.#between(from, step, vertex.input(index)));
       }
-      const sink = flow.sinkOf(step, tag, () => this.#phaseOf(step).held);
-      if (sink) vertex.outputs.push(sink);
     }
     for (const crossing of flow.arrivals) {
       const { edge, step, input, from } = crossing;
@@ -118,11 +117,14 @@ export class BatchRun implements Attempt {
 
   fail(error: unknown, step?: Step): void {
     if (this.isAbandoned) return;
-    const { request, context } = this.#flow;
+    const { request, context, exchange } = this.#flow;
     const what = request === undefined ? `batch ${this.batch.txid}` : `a request for "${request}"`;
     const where = step ? ` in ${step.operation}()${step.location ? ` at ${formatLocation(step.location)}` : ""}` : "";
     context.log.recurringError(error, () => `failed ${what}${where}: `);
-    this.abandon("faulted");
+    // The error itself stays in the log, since the caller may not be entitled to it.
+    const culprit = step ? `${step.operation}() in ` : "";
+    exchange?.fail(this.batch.lineage, `${culprit}"${context.componentId}" failed. The topology's log says why`);
+    this.abandon(exchange ? "failed" : "faulted");
   }
 
   abandon(verdict: Verdict): void {

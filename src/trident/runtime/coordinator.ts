@@ -159,6 +159,8 @@ export class Coordinator implements HostedSpout {
     if (plans.length > 0) this.#schedule.noteRows(this.#nowMs());
     const start = () => this.#flights.includes(flight) && this.#signal(SIGNALS.start.id, [tag, plans], flight);
     this.#run(journal.save().then(start));
+    const intervalMs = this.#context.settings["topology.trident.batch.emit.interval.millis"];
+    if (intervalMs > 0) this.#pause(intervalMs);
   }
 
   #commitFirst(): void {

@@ -1,14 +1,14 @@
+import { exchangeOf } from "../../drpc/intake.ts";
 import type { HostBoltOutput, HostContext, HostedBolt } from "../../engine/hosting.ts";
 import type { EngineTuple } from "../../engine/tuple.ts";
 import type { AnyTuple } from "../../topology/component.ts";
 import type { State } from "../contracts.ts";
-import { isInFlow, REPLY, type Step } from "../graph.ts";
+import { isInFlow, type Step } from "../graph.ts";
 import type { Operator } from "../operators/operator.ts";
 import { COORDINATOR, type Crossing, type Plan, requestsId, type Segment } from "../plan.ts";
 import type { BatchRun, Flow } from "./batch-run.ts";
 import { Load } from "./load.ts";
 import { type Plans, planFor, SIGNALS, type Tag } from "./messages.ts";
-import { replier } from "./reply.ts";
 import { BatchRuns, RequestRuns } from "./runs.ts";
 import { taskOfBatch } from "./sender.ts";
 
@@ -32,7 +32,9 @@ export class SegmentTask implements HostedBolt {
     const context = { ...this.#context, stateOf: (step: Step) => this.#operators.get(step)?.state as State };
     for (const step of steps) this.#operators.set(step, await step.open(context));
     const load = new Load(out);
-    for (const request of new Set(steps.map((step) => step.request))) this.#listen(this.#flow(request, out, load));
+    for (const request of new Set(steps.map((step) => step.request))) {
+      this.#listen(await this.#flow(request, out, load));
+    }
   }
 
   execute(given: AnyTuple, out: HostBoltOutput): void {
@@ -46,7 +48,7 @@ export class SegmentTask implements HostedBolt {
     for (const result of closed) if (result.status === "rejected") throw result.reason;
   }
 
-  #flow(request: string | undefined, out: HostBoltOutput, load: Load): Flow {
+  async #flow(request: string | undefined, out: HostBoltOutput, load: Load): Promise<Flow> {
     const context = this.#context;
     const crossings = (end: "from" | "to") =>
       this.#plan.crossings.filter((each: Crossing) => each[end] === this.#segment && each.step.request === request);
@@ -58,7 +60,7 @@ export class SegmentTask implements HostedBolt {
       context,
       out,
       load,
-      sinkOf: (step, tag, anchor) => (step.operation === REPLY ? replier(tag, anchor, out) : undefined),
+      exchange: request === undefined ? undefined : await exchangeOf(context),
     };
   }
 
