@@ -22,7 +22,11 @@ const MARK = { "shamal.trident": true };
 export function compileGraph(graph: Graph): Blueprint {
   const steps = [...graph.steps, ...repliesOf(graph.steps)];
   const plan = planOf({ steps });
-  const parts = [...coordinatorOf(steps), ...steps.filter(isSource).flatMap(requestsOf), ...plan.segments.map((segment) => boltOf(segment, plan))];
+  const parts = [
+    ...coordinatorOf(steps),
+    ...steps.filter(isSource).flatMap(requestsOf),
+    ...plan.segments.map((segment) => boltOf(segment, plan)),
+  ];
   const blueprint = compile({ header: graph, parts, connections: [] });
   return { ...blueprint, problems: [...graph.problems, ...blueprint.problems], warnings: graph.warnings };
 }

@@ -20,7 +20,7 @@ export type NamedAggregates<F> = { readonly [field: string]: Combiner<F> | Reduc
 
 /** Several are computed in one pass, and their results are multiplied with each other. */
 export type Aggregates<F> = readonly [Aggregate<F>, ...Aggregate<F>[]];
-type Aggregate<F> = NamedAggregates<F> | Aggregator<F, never>;
+type Aggregate<F> = NamedAggregates<F> | Aggregator<F, unknown>;
 
 type ResultOf<A> =
   A extends Aggregator<never, infer Out>
