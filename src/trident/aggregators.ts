@@ -44,11 +44,11 @@ export function combiner<F, V extends Value>(parts: {
   init(row: F): V;
   combine(a: NoInfer<V>, b: NoInfer<V>): NoInfer<V>;
   zero(): NoInfer<V>;
-}): Combiner<F, V> {
+}): Combiner<F, NoInfer<V>> {
   return parts;
 }
 
-export function reducer<F, V extends Value>(parts: { init(): V; reduce(value: V, row: F): V }): Reducer<F, V> {
+export function reducer<F, V extends Value>(parts: { init(): V; reduce(value: V, row: F): V }): Reducer<F, NoInfer<V>> {
   return parts;
 }
 
