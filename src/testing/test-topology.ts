@@ -34,7 +34,7 @@ export interface TestOptions {
   readonly resources?: string;
   /** Keeps state in this folder, where a later test finds it. Default: in memory, for this test alone. */
   readonly stateDir?: string;
-  /** The spouts that run their own code. A DRPC spout always does. Every other one emits only what `feed` gives it. */
+  /** The spouts that run their own code. Those of DRPC and Trident always do. Every other one emits only what `feed` gives it. */
   readonly realSpouts?: readonly string[];
   /** Decides the injected failures, and where shuffled tuples go. Default 1. */
   readonly seed?: number;
@@ -96,7 +96,7 @@ class Test implements TopologyTest {
     for (const component of this.#components) {
       const { id, role } = component;
       this.#traces.set(id, new Trace());
-      if (role === "spout" && !realSpouts.includes(id) && !functionOf(component))
+      if (role === "spout" && !realSpouts.includes(id) && !functionOf(component) && !component.config["shamal.trident"])
         this.#feeders.set(id, new Feeder(replays));
     }
     const intercept = (id: string, code: HostedCode) => {

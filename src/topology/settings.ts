@@ -113,7 +113,7 @@ export const SETTINGS = {
     "component",
     whole(0),
     null,
-    "Tracked tuples without a verdict at which a spout task is no longer asked for more. Unset or 0: 100,000.",
+    "Tracked tuples without a verdict at which a spout task is no longer asked for more. Unset or 0: 100,000. In Trident: the batches in flight, by default 4.",
   ),
   "topology.tasks": setting("component", whole(1), null, "A component's task count. Unset: its parallelism."),
   "topology.max.task.parallelism": setting("component", whole(1), null, "Caps a component's task count."),
@@ -339,6 +339,18 @@ export const SETTINGS = {
     textList,
     null,
     "On a Shamal cluster, the ids of supervisors whose part of this topology's state is [given up](state.md#on-a-cluster).",
+  ),
+  "shamal.trident": setting(
+    "component",
+    flag,
+    false,
+    "Says that this component is part of a [Trident](trident.md) topology. Trident sets it.",
+  ),
+  "topology.trident.batch.emit.interval.millis": setting(
+    "topology",
+    whole(0, MAX_SECS * 1000),
+    0 as number,
+    "The least time between the starts of two Trident batches. At 0, a batch starts as soon as a spout has rows.",
   ),
   "shamal.poison.max.crashes": setting(
     "component",

@@ -20,11 +20,12 @@ type Part = Calls["parts"][number];
 const MARK = { "shamal.trident": true };
 
 export function compileGraph(graph: Graph): Blueprint {
-  const steps = [...graph.steps, ...repliesOf(graph.steps)];
+  const replies = repliesOf(graph.steps);
+  const steps = [...graph.steps, ...replies];
   const plan = planOf({ steps });
   const parts = [
     ...coordinatorOf(steps),
-    ...steps.filter(isSource).flatMap(requestsOf),
+    ...replies.map(requestsOf),
     ...plan.segments.map((segment) => boltOf(segment, plan)),
   ];
   const blueprint = compile({ header: graph, parts, connections: [] });
@@ -55,10 +56,9 @@ function coordinatorOf(steps: readonly Step[]): Part[] {
   return [{ role: "spout", id: COORDINATOR, inputs: [], definition, options: {}, location: sources[0]?.location }];
 }
 
-function requestsOf({ request, location }: Step): Part[] {
-  if (request === undefined) return [];
+function requestsOf({ request = "", location }: Step): Part {
   const definition = drpcSpout({ function: request });
-  return [{ role: "spout", id: requestsId(request), inputs: [], definition, options: {}, location }];
+  return { role: "spout", id: requestsId(request), inputs: [], definition, options: {}, location };
 }
 
 function boltOf(segment: Segment, plan: Plan): Part {

@@ -32,8 +32,8 @@ describe("the planner", () => {
       topology.newDRPCStream("count").stateQuery(persist(words).parallelismHint(4), "args");
     });
     expect(layoutOf(blueprint)).toEqual([
-      ...["coordinator x1", "count-requests x1", "lines x2", "split x3", "counts x4"],
-      ...["count-args x1", "count-reply x1"],
+      ...["coordinator x1", "count-requests x1", "lines x2", "split x3", "count-args x1"],
+      ...["counts x4", "count-reply x1"],
     ]);
     expect([validate(blueprint), warningsOf(blueprint)]).toEqual([[], []]);
   });

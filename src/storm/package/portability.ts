@@ -14,6 +14,10 @@ const WHOLE_SECONDS = [
 
 /** What Apache Storm cannot run of a valid topology. */
 export function obstaclesToStorm({ spec, locate }: Blueprint): Problem[] {
+  if (spec.components.some(({ config }) => config["shamal.trident"])) {
+    const message = "a Trident topology is not portable: its batches need Shamal's engine. Submit to a Shamal cluster.";
+    return [{ message, location: locate([]) }];
+  }
   const findings = [
     ...checkName(spec),
     ...checkSecrets(spec),

@@ -1,6 +1,7 @@
 import { isCount } from "../../topology/checks/finding.ts";
 import { A_DURATION, durationMs } from "../../topology/duration.ts";
-import { opensTables } from "../../topology/state-use.ts";
+import { secretsConfig, withSecrets } from "../../topology/secret-options.ts";
+import { isStoreSpec, opensTables } from "../../topology/state-use.ts";
 import type { Edge, OperatorContext, Step } from "../graph.ts";
 import { type WindowPlan, window } from "../operators/window.ts";
 import { combineFirst, partsOf, resultFields } from "./aggregating.ts";
@@ -14,12 +15,17 @@ export function addWindow(call: Call, edge: Edge, keys: readonly number[], optio
   const partial = isTime ? combineFirst(call, edge, keys, parts) : undefined;
   const input = partial ?? { edge, keys };
   const fields = partial ? undefined : edge.from.fields;
-  const plan = { unit, length, slide, store: store as WindowPlan["store"], keys: input.keys, parts, fields };
+  // Steps that share a component share its config, so the store's secrets go under a path of their own.
+  const named = { [`window#${storedAs}`]: store as WindowPlan["store"] };
+  const plan = { unit, length, slide, keys: input.keys, parts, fields };
   return call.add([call.route(input.edge, { type: "key", indexes: input.keys })], {
     fields: resultFields(edge, keys, parts, isTime ? ["windowStart", "windowEnd"] : []),
-    open: (context: OperatorContext) => window(plan, { ...context, stateName: name as string }),
+    open(context: OperatorContext) {
+      const [resolved] = Object.values(isStoreSpec(store) ? withSecrets(named, context.config) : named);
+      return window({ ...plan, store: resolved }, { ...context, stateName: name as string });
+    },
     storedAs,
-    config: opensTables(plan.store),
+    config: { ...opensTables(...Object.values(named)), ...(isStoreSpec(store) && secretsConfig(named)) },
     keepsState: true,
     holdsRows: true,
     isInCommit: true,

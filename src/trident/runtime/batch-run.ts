@@ -111,6 +111,12 @@ export class BatchRun implements Attempt {
     else for (const open of this.#gates.splice(0)) open();
   }
 
+  /** Lets go of its tuples if their tree has failed elsewhere, as far as this worker knows. */
+  abandonIfFailed(): void {
+    const hasFailed = ({ held }: Phase) => held?.settled === false && held.root?.verdict !== undefined;
+    if (hasFailed(this.#processing) || hasFailed(this.#committing)) this.abandon("failed");
+  }
+
   finished(step: Step): void {
     this.#advance(this.#phaseOf(step));
   }

@@ -2,11 +2,10 @@
 import { BatchRun, type Flow } from "./batch-run.ts";
 import { headerOf, type Tag } from "./messages.ts";
 
-interface Runs {
+export interface Runs {
   /** Undefined for one that is over. */
   of(tag: Tag): BatchRun | undefined;
-  /** The task is ending. */
-  abandonAll(): void;
+  all(): BatchRun[];
 }
 
 interface Seen {
@@ -45,8 +44,8 @@ export class BatchRuns implements Runs {
     return seen.run;
   }
 
-  abandonAll(): void {
-    for (const { run } of this.#byTxid.values()) run?.abandon("faulted");
+  all(): BatchRun[] {
+    return [...this.#byTxid.values()].flatMap(({ run }) => run ?? []);
   }
 }
 
@@ -75,7 +74,7 @@ export class RequestRuns implements Runs {
     return run;
   }
 
-  abandonAll(): void {
-    for (const { run } of this.#open.values()) run.abandon("faulted");
+  all(): BatchRun[] {
+    return [...this.#open.values()].map(({ run }) => run);
   }
 }

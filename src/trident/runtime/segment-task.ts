@@ -9,7 +9,7 @@ import { COORDINATOR, type Crossing, type Plan, requestsId, type Segment } from 
 import type { BatchRun, Flow } from "./batch-run.ts";
 import { Load } from "./load.ts";
 import { type Plans, planFor, SIGNALS, type Tag } from "./messages.ts";
-import { BatchRuns, RequestRuns } from "./runs.ts";
+import { BatchRuns, RequestRuns, type Runs } from "./runs.ts";
 import { taskOfBatch } from "./sender.ts";
 
 /** One task of a component: all its steps, for the spouts' batches and for each DRPC function. */
@@ -18,6 +18,7 @@ export class SegmentTask implements HostedBolt {
   readonly #plan: Plan;
   readonly #context: HostContext;
   readonly #operators = new Map<Step, Operator>();
+  readonly #runs: Runs[] = [];
   /** By the component and the stream that a tuple comes from. */
   readonly #handlers = new Map<string, Map<string, (tuple: EngineTuple) => void>>();
 
@@ -41,6 +42,12 @@ export class SegmentTask implements HostedBolt {
     const tuple = given as EngineTuple;
     if (tuple.isTick) out.ack(tuple);
     else this.#handlers.get(tuple.component)?.get(tuple.stream)?.(tuple);
+  }
+
+  /** A drain would otherwise wait for the tuples of an attempt that has failed. */
+  caughtUp(): boolean {
+    for (const run of this.#runs.flatMap((runs) => runs.all())) run.abandonIfFailed();
+    return true;
   }
 
   async cleanup(): Promise<void> {
@@ -67,7 +74,10 @@ export class SegmentTask implements HostedBolt {
   #listen(flow: Flow): void {
     const { request, context } = flow;
     const runs = request === undefined ? new BatchRuns(flow) : new RequestRuns(flow);
-    context.signal.addEventListener("abort", () => runs.abandonAll());
+    this.#runs.push(runs);
+    context.signal.addEventListener("abort", () => {
+      for (const run of runs.all()) run.abandon("faulted");
+    });
     const on = (from: string, stream: string, tagAt: number, work: (run: BatchRun, tuple: EngineTuple) => void) =>
       this.#on(from, stream, (tuple) => {
         const run = runs.of(tuple.values[tagAt] as Tag);
