@@ -173,7 +173,7 @@ export class ChildFunction implements OpenBatchFunction, Omit<ShellBoltOutput, "
         call.left++;
       }
       this.#sent.push(tuple);
-      this.#bolt.execute(tuple as AnyTuple as Tuple, this.#out);
+      void this.#bolt.execute(tuple as AnyTuple as Tuple, this.#out);
     }
     // Asking sends the heartbeat whose answer ends the probe.
     if (this.#probe) this.#bolt.caughtUp?.();
@@ -181,7 +181,7 @@ export class ChildFunction implements OpenBatchFunction, Omit<ShellBoltOutput, "
   }
 
   #tick(secs: number): void {
-    this.#bolt.execute(new EngineTuple(TICK_ORIGIN, [secs], 0) as AnyTuple as Tuple, this.#out);
+    void this.#bolt.execute(new EngineTuple(TICK_ORIGIN, [secs], 0) as AnyTuple as Tuple, this.#out);
     this.#bolt.flush?.();
   }
 
