@@ -15,6 +15,7 @@ interface NativeCode extends Pick<Manifest, "builtins"> {
 /** Traces each native component and custom grouping back to the export that it came from, and bundles those. */
 export async function nativeCodeOf({ blueprint, code }: Loaded, resources: string): Promise<NativeCode> {
   const { natives, groupings } = blueprint;
+  if (blueprint.trident !== undefined) return { builtins: [], bundle: undefined };
   const literal = JSON.stringify;
   if (typeof code === "object" && "topology" in code) {
     const entry = `export { default as topology } from ${literal(code.topology)};`;

@@ -43,7 +43,10 @@ export async function packageTopology(loaded: Loaded, jar: string, options: Pack
     const given = { ...options.config, ...libraries.config };
     const code = { builtins, hasCode: bundle !== undefined, entryPoints: bundle?.entryPoints ?? [] };
     const entries: JarEntry[] = [
-      { name: MANIFEST, content: encodeManifest({ spec, given, ...code, filled: blueprint.filled ?? {} }) },
+      {
+        name: MANIFEST,
+        content: encodeManifest({ spec, given, ...code, filled: blueprint.filled ?? {}, trident: blueprint.trident }),
+      },
       ...files,
       ...libraries.files,
       ...launchFiles(spec, files),

@@ -26,11 +26,12 @@ export interface Sections {
   readonly components: readonly YamlNode[];
   readonly spouts: readonly YamlNode[];
   readonly bolts: readonly YamlNode[];
+  readonly trident: readonly YamlNode[];
   /** By file, since a later file may restate a stream, while a repeat within one is a mistake. */
   readonly streams: readonly (readonly YamlNode[])[];
 }
 
-const KEYS = ["name", "config", "components", "spouts", "bolts", "streams", "includes"] as const;
+const KEYS = ["name", "config", "components", "spouts", "bolts", "streams", "trident", "includes"] as const;
 const JAVA_KEYS = ["workerHooks", "topologySource"] as const;
 const MAX_INCLUDES = 100;
 
@@ -93,6 +94,7 @@ async function readOne(file: string, text: string, filters: Filters, reader: Rea
     spouts: reader.list(sections.spouts, '"spouts"'),
     bolts: reader.list(sections.bolts, '"bolts"'),
     streams: [reader.list(sections.streams, '"streams"')],
+    trident: reader.list(sections.trident, '"trident"'),
     includes: reader.list(sections.includes, '"includes"'),
   };
 }
@@ -118,6 +120,7 @@ function merge(main: Sections, included: Sections, override: boolean): Sections 
     spouts: byId("spouts"),
     bolts: byId("bolts"),
     streams: [...main.streams, ...included.streams],
+    trident: [...main.trident, ...included.trident],
   };
 }
 

@@ -3,7 +3,7 @@ import type { Blueprint, SpecPath } from "../topology/blueprint.ts";
 import type { CustomGrouping } from "../topology/component.ts";
 import { describe, nameOf } from "../topology/describe.ts";
 import { withFronts } from "../topology/fronts.ts";
-import { InvalidTopologyError } from "../topology/problem.ts";
+import { InvalidTopologyError, inReadingOrder } from "../topology/problem.ts";
 import { type GroupingSpec, SPEC_VERSION } from "../topology/spec.ts";
 import { suggest } from "../topology/suggest.ts";
 import type { Draft } from "./draft.ts";
@@ -53,6 +53,7 @@ export async function readFlux(file: string, options: FluxOptions): Promise<Blue
       })),
     ),
   );
+  const trident = await readTridentSection(sections, scope);
   const blueprint: Blueprint = {
     spec: {
       version: SPEC_VERSION,
@@ -73,7 +74,30 @@ export async function readFlux(file: string, options: FluxOptions): Promise<Blue
       return edge?.places.find(path.slice(4)) ?? draft?.places.find(path.slice(2)) ?? places.find(path);
     },
   };
+  if (trident) return withTrident(blueprint, trident);
   return withFronts(blueprint, new Map(drafts.flatMap(({ id, front }) => (front ? [[id, front]] : []))));
+}
+
+async function readTridentSection({ trident, spouts, bolts }: Sections, scope: FluxScope) {
+  if (trident.length === 0) return undefined;
+  const { reader } = scope;
+  const [other] = [...spouts, ...bolts];
+  if (other) reader.report(other, 'a topology has "trident", or "spouts" and "bolts", and not both. Split it in two.');
+  const blueprint = await (await import("./trident-yaml.ts")).readTrident(trident, scope);
+  if (blueprint?.problems.length === 0) return blueprint;
+  // The components are unknown, so any other problem would be false.
+  throw new InvalidTopologyError(inReadingOrder([...reader.problems, ...(blueprint?.problems ?? [])]), reader.warnings);
+}
+
+function withTrident(flux: Blueprint, { spec, natives, warnings = [], trident, locate }: Blueprint): Blueprint {
+  return {
+    ...flux,
+    spec: { ...flux.spec, components: spec.components },
+    natives,
+    trident,
+    warnings: [...(flux.warnings ?? []), ...warnings],
+    locate: (path) => (path[0] === "components" ? locate(path) : flux.locate(path)),
+  };
 }
 
 async function readDrafts({ spouts, bolts }: Sections, scope: FluxScope): Promise<Draft[]> {

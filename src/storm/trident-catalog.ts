@@ -9,3 +9,8 @@ export const TRIDENT_SOURCES: Readonly<Record<string, () => Promise<AnySource>>>
   file: async () => (await import("../connectors/files/file-batch-spout.ts")).fileBatchSpout,
   "fixed-batch": async () => (await import("../trident/spouts/fixed-batch.ts")).fixedBatchSpout,
 };
+
+export function loadSource(name: string): Promise<AnySource> | undefined {
+  const key = name.toLowerCase();
+  return Object.hasOwn(TRIDENT_SOURCES, key) ? TRIDENT_SOURCES[key]?.() : undefined;
+}

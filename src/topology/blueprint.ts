@@ -1,3 +1,4 @@
+import type { Exact } from "../values/value.ts";
 import type { CustomGrouping, NativeCode } from "./component.ts";
 import type { Location, Problem } from "./problem.ts";
 import type { ConfigSpec, TopologySpec } from "./spec.ts";
@@ -20,6 +21,8 @@ export interface Blueprint {
   readonly unreadable?: ReadonlySet<string>;
   /** The config that was filled into options, which a later `-c` can no longer reach. */
   readonly filled?: ConfigSpec;
+  /** The Trident streams that a YAML file declared, from which a jar makes the code again. */
+  readonly trident?: Exact | undefined;
   /** Where the part at `path` was written, or else the nearest part around it. */
   locate(path: SpecPath): Location | undefined;
 }

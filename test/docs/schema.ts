@@ -1,6 +1,8 @@
 // What schema/topology.json is made from.
 
 import { BUILTINS } from "../../src/storm/builtins.ts";
+import { TRIDENT_SOURCES } from "../../src/storm/trident-catalog.ts";
+import { streamSchema } from "../../src/storm/trident-schema.ts";
 import { SECTIONS } from "../../src/storm/yaml-sections.ts";
 import { SECRET_REFERENCE } from "../../src/topology/secret-reference.ts";
 import { SETTINGS } from "../../src/topology/settings.ts";
@@ -84,6 +86,19 @@ const component = (role) => ({
   ],
 });
 
+const sources = await Promise.all(Object.values(TRIDENT_SOURCES).map(async (load) => (await load()).about));
+const tridentStream = {
+  ...yamlSchemaOf(streamSchema),
+  allOf: [
+    { properties: { source: anyCase(Object.keys(TRIDENT_SOURCES)) } },
+    ...sources.map(({ name, summary, options }) => ({
+      if: { properties: { source: { const: name } }, required: ["source"] },
+      // biome-ignore lint/suspicious/noThenProperty: JSON Schema names it so.
+      then: { properties: { options: { ...yamlSchemaOf(options), description: summary } } },
+    })),
+  ],
+};
+
 const groupingType = anyCase([...KEYLESS_GROUPINGS, ...KEYED_GROUPINGS, "custom"]);
 const grouping = record({
   type: groupingType,
@@ -121,6 +136,7 @@ export const SCHEMA = {
         ["from", "to"],
       ),
     ),
+    trident: list(tridentStream, "The streams of a Trident topology, in place of spouts and bolts."),
     includes: list({
       anyOf: [
         text(),

@@ -11,7 +11,7 @@ import type { Exact } from "../../values/value.ts";
 export const OWN_FOLDER = "_shamal";
 export const MANIFEST = `${OWN_FOLDER}/package.shamal.json`;
 export const CODE_BUNDLE = `${OWN_FOLDER}/code.mjs`;
-/** Version 2 added the options of built-ins, `entryPoints` and `filled`. */
+/** Version 2 added the options of built-ins, `entryPoints`, `filled` and `trident`. */
 const VERSION = 2;
 
 /** A packaged topology. This is a stored format. */
@@ -26,6 +26,8 @@ export interface Manifest {
   readonly entryPoints: readonly string[];
   /** The config that was filled into options. */
   readonly filled: ConfigSpec;
+  /** The Trident streams of a YAML file. */
+  readonly trident?: Exact | undefined;
 }
 
 /** Whether it needs more of Shamal than the engine and Storm's examples. */
@@ -35,7 +37,9 @@ export function needsLibraries({ builtins, entryPoints }: Pick<Manifest, "builti
 
 /** In the lowest version that will do, so that a cluster that is not yet upgraded runs all that it can. */
 export function encodeManifest(manifest: Manifest): string {
-  return `${encodeJson({ version: needsLibraries(manifest) ? VERSION : 1, ...manifest } as unknown as Exact)}\n`;
+  const { trident, ...rest } = manifest;
+  const version = trident !== undefined || needsLibraries(manifest) ? VERSION : 1;
+  return `${encodeJson({ version, ...rest, ...(trident !== undefined && { trident }) } as unknown as Exact)}\n`;
 }
 
 /** Throws an `InvalidTopologyError`. */
@@ -61,5 +65,6 @@ export function readManifest(resources: string): Manifest {
     hasCode: stored.hasCode === true,
     entryPoints: [...(toPlain(stored.entryPoints ?? []) as string[])],
     filled: membersOf(stored.filled ?? {}),
+    trident: stored.trident,
   }));
 }

@@ -9,10 +9,12 @@ import { type Location, refuse } from "../../topology/problem.ts";
 import type { ConfigSpec, TopologySpec } from "../../topology/spec.ts";
 import { decodeConfig } from "../../topology/spec-text.ts";
 import { problemOfThrown } from "../../topology/thrown.ts";
+import { toPlain } from "../../values/admit.ts";
 import { encodeJson } from "../../values/json-encode.ts";
 import { BUILTINS } from "../builtins.ts";
 import { loadBuiltin } from "../catalog.ts";
 import { ENTRY_POINTS } from "../entry-points.ts";
+import type { DeclaredStream } from "../trident-schema.ts";
 import { CODE_BUNDLE, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
 
 /** The global through which bundled code gets `import "shamal"`, so that it runs on the engine that loads it. */
@@ -43,6 +45,11 @@ export async function openPackage(resources: string, config: ConfigSpec, api: ob
   if (bundle.topology !== undefined)
     return { ...(await reevaluate(bundle.topology, manifest, config, location)), ...placed };
   refuseRefilling(manifest, config, location);
+  if (manifest.trident !== undefined) {
+    const { buildDeclared } = await import("../trident-declared.ts");
+    const declared = await buildDeclared(toPlain(manifest.trident) as DeclaredStream[], () => location);
+    return { ...declared, spec: manifest.spec, trident: manifest.trident };
+  }
   const builtins = await Promise.all(manifest.builtins.map((entry) => remake(entry, manifest.spec, location)));
   const natives = [...builtins, ...(bundle.components ?? [])].map(
     ([id, { code }]) => [id, code as NativeCode] as const,

@@ -17,17 +17,18 @@ export function shield(placeholder: string): string {
   return `\uE000\uE001${placeholder.slice(2, -1).replaceAll("[", "\uE003").replaceAll("]", "\uE004")}\uE002`;
 }
 
-/** Where the values of these keys of spouts and bolts lie in `text`, as pairs of offsets. */
+/** Where the values of these keys of spouts and bolts, and the section `trident`, lie in `text`, as pairs of offsets. */
 export function rangesOf(keys: readonly string[], text: string): (readonly [start: number, end: number])[] {
   const shielded = text.replace(PLACEHOLDER, shield);
-  if (shielded === text || !keys.some((key) => text.includes(key))) return [];
+  if (shielded === text || ![...keys, "trident"].some((key) => text.includes(key))) return [];
   const ranges: [number, number][] = [];
   // The path to a component's key: document, map, pair, list, map.
   visit(parseDocument(shielded, { version: "1.1", uniqueKeys: false }), {
     Pair(_index, { key, value }, path) {
       if (!isScalar(key)) return visit.SKIP;
-      if (path.length < 5) return key.value === "spouts" || key.value === "bolts" ? undefined : visit.SKIP;
       const range = (value as { range?: readonly [number, number, number] } | null)?.range;
+      if (range && path.length === 2 && key.value === "trident") ranges.push([range[0], range[1]]);
+      if (path.length < 5) return key.value === "spouts" || key.value === "bolts" ? undefined : visit.SKIP;
       if (range && keys.includes(String(key.value))) ranges.push([range[0], range[1]]);
       return visit.SKIP;
     },

@@ -26,7 +26,7 @@ import { addWindow } from "./windows.ts";
 type RowCall = (row: Fields) => unknown;
 
 /** What `groupBy` gives; and with no keys, a part of every stream. */
-class GroupsBuilder {
+export class GroupsBuilder {
   readonly graph: Graph;
   readonly edge: Edge;
   readonly #keys: readonly number[];
@@ -228,7 +228,7 @@ export class StreamBuilder extends GroupsBuilder {
       const inputFields = (call.options(options, ["inputs"]).inputs ?? this.fields) as string[];
       const indexes = call.indexes(inputFields, this.fields);
       const kept = use === "flatMap" ? [] : this.fields;
-      const fields = [...kept, ...(use === "filter" ? [] : call.outputs(definition.fields))];
+      const fields = [...kept, ...(use === "filter" ? [] : call.outputs(definition.fields ?? []))];
       const open = (context: OperatorContext) =>
         applyBatchFunction(definition, use, indexes, { ...context, inputFields });
       return call.add([this.edge], { fields, open, config: definition.config });
@@ -262,5 +262,6 @@ export class StateBuilder {
 const FIELDS_THEN_FUNCTION = "the new fields, and then a function";
 
 function isBatchFunction(given: unknown): given is BatchFunction {
-  return Array.isArray((given as BatchFunction | null)?.fields);
+  const { fields, fault } = (given ?? {}) as Partial<BatchFunction>;
+  return Array.isArray(fields) || typeof fault === "string";
 }
