@@ -6,8 +6,11 @@ import type { LmdbOptions } from "../state/lmdb/lmdb-store.ts";
 import { IN_MEMORY } from "../state/state-host.ts";
 import type { ConnectedStore, StoreKind, StoreKinds } from "../state/store-kind.ts";
 
-/** The stores on servers, as in `redis: async () => (await import("../connectors/redis/store.ts")).redisStore`. */
-const EXTERNAL: StoreKinds = {};
+/** The stores on servers. */
+const EXTERNAL: StoreKinds = {
+  memcached: async () => (await import("../connectors/memcached/store.ts")).MEMCACHED_STORE,
+  redis: async () => (await import("../connectors/redis/store.ts")).REDIS_STORE,
+};
 
 /** For a test, and for checking a topology: what would be on disk is in memory. */
 export const STORES_WITHOUT_DISK: StoreKinds = { ...IN_MEMORY, ...EXTERNAL };

@@ -44,6 +44,6 @@ export class Reject {
 }
 
 /** Never bytes, which a child that speaks JSON could not be given. */
-function readable(bytes: Uint8Array): Value {
+export function readable(bytes: Uint8Array): Value {
   return isUtf8(bytes) ? Buffer.from(bytes).toString() : { base64: Buffer.from(bytes).toString("base64") };
 }

@@ -14,7 +14,7 @@ export function backoffMs(failures: number): number {
 export interface Retrying {
   /** Completes "cannot ...", as in `read from Redis at 127.0.0.1:6379`. It must hold no password. */
   readonly what: string;
-  readonly log: Log;
+  readonly log: Pick<Log, "info" | "warn">;
   readonly signal: AbortSignal;
   /** Whether trying again may help. Default: always. */
   isTransient?(error: unknown): boolean;
