@@ -1,12 +1,14 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import process from "node:process";
+import { setTimeout as delay } from "node:timers/promises";
 import type { StateStore, StateTable, TableName } from "../../topology/state-store.ts";
 import { StateDatabase } from "./database.ts";
-import { explainFailure } from "./failure.ts";
+import { checkRoom, explainFailure } from "./failure.ts";
 import { type Commit, LmdbTable } from "./lmdb-table.ts";
 import { evicted, inUse, joined, left, type Tenant } from "./tenancy.ts";
 
 const [SWEEP_MS, SWEEP_ROWS] = [1000, 5000];
+const REASON_MS = 100;
 
 /** Opening a database blocks the thread on its write lock, which for a second opening may be this very thread's. */
 const openHere = new Set<string>();
@@ -24,12 +26,14 @@ export class LmdbStore implements StateStore {
   readonly #options: LmdbOptions;
   readonly #realPath: string;
   readonly #sweeps: NodeJS.Timeout;
+  #failure: Error | undefined;
   #closed: Promise<void> | undefined;
 
   constructor(options: LmdbOptions) {
     this.#options = options;
     try {
       mkdirSync(options.folder, { recursive: true, mode: 0o700 });
+      checkRoom(options.folder);
       this.#realPath = realpathSync(options.folder);
       if (openHere.has(this.#realPath)) throw inUse(options.folder, process.pid);
       this.database = join(options);
@@ -49,11 +53,13 @@ export class LmdbStore implements StateStore {
     return this.#closed;
   }
 
-  /** LMDB puts all the work that is waiting into one commit. */
+  /** LMDB puts all the work that is waiting into one commit. After one failure, nothing more is written. */
   readonly #commit: Commit = async (work, rows) => {
     const { database } = this;
     const { folder, tenant, onFailure } = this.#options;
+    if (this.#failure) throw this.#failure;
     try {
+      checkRoom(folder);
       return await database.root.transaction(() => {
         if (database.tenancy?.id !== tenant.id) throw evicted(folder);
         // Rows are reclaimed faster than they can be added.
@@ -61,10 +67,12 @@ export class LmdbStore implements StateStore {
         return work();
       });
     } catch (error) {
-      const cause = await (error as { commitError?: Promise<never> }).commitError?.catch((reason) => reason);
-      const failure = explainFailure(folder, "write to", cause ?? error);
-      if (!this.#closed) onFailure?.(failure);
-      throw failure;
+      // The binding gives the reason in a promise, which it does not always settle.
+      const reason = (error as { commitError?: Promise<never> }).commitError?.catch((cause) => cause);
+      const cause = reason && (await Promise.race([reason, delay(REASON_MS)]));
+      this.#failure ??= explainFailure(folder, "write to", cause ?? error);
+      if (!this.#closed) onFailure?.(this.#failure);
+      throw this.#failure;
     }
   };
 
