@@ -6,7 +6,7 @@ import { suggest } from "../topology/suggest.ts";
 import { BUILTINS } from "./builtins.ts";
 import { CATALOG, loadBuiltin } from "./catalog.ts";
 import { Draft } from "./draft.ts";
-import { COMPONENT_CLASSES } from "./java-components.ts";
+import { classesLike } from "./java-components.ts";
 import { buildObject, OBJECT_KEYS } from "./java-object.ts";
 import { type FluxScope, readExport } from "./module-export.ts";
 import { splitCommand } from "./split-command.ts";
@@ -110,14 +110,15 @@ async function define(draft: Draft, node: YamlNode, keys: Keys, scope: FluxScope
   } else {
     const className = reader.text(keys.className, `"className" of ${owner}`);
     const other = draft.role === "spout" ? "bolt" : "spout";
-    if (className && COMPONENT_CLASSES[other].has(className.value)) {
+    const classes = await classesLike(className?.value ?? "");
+    if (className && classes[other].has(className.value)) {
       reader.report(
         className,
         `${owner} has the class "${className.value}", which is a ${other}. Move it to "${other}s".`,
       );
     } else if (className) {
       const alternative = 'Replace it with "command:" for a program, or "module:" for TypeScript.';
-      buildObject(draft, className, keys, { owner, classes: COMPONENT_CLASSES[draft.role], alternative, refs, reader });
+      buildObject(draft, className, keys, { owner, classes: classes[draft.role], alternative, refs, reader });
     }
   }
 }

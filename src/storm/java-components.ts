@@ -64,8 +64,9 @@ function builtin(definition: ComponentDefinition): JavaClass<Draft> {
   return { construct: { forms: [[]], apply: (draft) => draft.adopt(definition) } };
 }
 
-/** The Java spouts and bolts that have an equivalent here. */
-export const COMPONENT_CLASSES = {
+export type ComponentClasses = Readonly<Record<Draft["role"], ReadonlyMap<string, JavaClass<Draft>>>>;
+
+const CORE_CLASSES: ComponentClasses = {
   spout: new Map([
     ["org.apache.storm.flux.wrappers.spouts.FluxShellSpout", shell],
     ["org.apache.storm.testing.TestWordSpout", testWordSpout],
@@ -77,3 +78,14 @@ export const COMPONENT_CLASSES = {
     ["org.apache.storm.testing.TestGlobalCount", builtin(BUILTINS["global-count"])],
   ]),
 };
+
+/** By a part of a class's package. Start-up time counts, so each is loaded on use. */
+const LIBRARIES: Readonly<Record<string, () => Promise<ComponentClasses>>> = {
+  ".drpc.": async () => (await import("./java-drpc.ts")).DRPC_CLASSES,
+};
+
+/** The Java spouts and bolts that have an equivalent here, as far as `className` may be one of them. */
+export async function classesLike(className: string): Promise<ComponentClasses> {
+  const [, load] = Object.entries(LIBRARIES).find(([part]) => className.includes(part)) ?? [];
+  return load ? load() : CORE_CLASSES;
+}

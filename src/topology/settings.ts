@@ -168,6 +168,13 @@ export const SETTINGS = {
     "The requests to one DRPC function that may wait for a spout. More are refused.",
   ),
   "drpc.max_buffer_size": setting("topology", whole(1, 2 ** 28), 2 ** 20, "The most bytes in a DRPC call's arguments."),
+  "shamal.drpc.bind": setting(
+    "topology",
+    text,
+    "127.0.0.1" as string,
+    "The address on which `run` serves DRPC. Any other than loopback needs `SHAMAL_SECRET`, or the next key.",
+  ),
+  "shamal.drpc.open": setting("topology", flag, false, "Accepts that whoever reaches that address may call."),
   "shamal.drpc.function": setting(
     "component",
     text,
