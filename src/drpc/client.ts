@@ -89,7 +89,12 @@ class Pool implements DrpcClient {
       if (error instanceof DeclaredException && error.name !== Authorization.name) this.#idle.push(line);
       else this.#drop(line);
       signal?.throwIfAborted();
-      throw explain(error as Error, formatAddress(line.address));
+      const failure = explain(error as Error, formatAddress(line.address));
+      // Its other connections are ending too, though they may not show it yet.
+      if (failure.type === "SERVER_SHUTDOWN" || failure.type === "UNREACHABLE") {
+        for (const idle of this.#idle) if (idle.address === line.address) this.#drop(idle);
+      }
+      throw failure;
     } finally {
       signal?.removeEventListener("abort", abort);
     }
