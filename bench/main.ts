@@ -1,7 +1,9 @@
 // `npm run bench`. The method is in docs/benchmarks.md.
+
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { projectDir } from "../scripts/tools.ts";
+import { measureDrpc } from "./drpc/round-trip.ts";
 import { type Figures, measure } from "./measure.ts";
 import { type BenchOptions, parseOptions } from "./options.ts";
 import { measureRecovery } from "./recovery/recovery.ts";
@@ -10,11 +12,12 @@ import { describeSetting } from "./setting.ts";
 import type { Trial } from "./trials.ts";
 
 async function bench(options: BenchOptions): Promise<void> {
-  const { rows, withRecovery, withStorm } = options;
+  const { rows, withRecovery, withDrpc, withStorm } = options;
   const trials = [...new Set(rows.flatMap((row) => [row.subject, row.baseline]))].filter(
     (trial) => withStorm || trial.host === "Shamal",
   );
-  const needsStorm = (withRecovery && withStorm) || trials.some((trial) => trial.host !== "Shamal" || trial.client);
+  const needsStorm =
+    withDrpc || (withRecovery && withStorm) || trials.some((trial) => trial.host !== "Shamal" || trial.client);
   const tools = [
     ...["python", ...(needsStorm ? ["storm"] : []), ...(withRecovery ? ["zookeeper"] : [])],
     ...trials.flatMap((trial) => trial.tools ?? []),
@@ -22,6 +25,7 @@ async function bench(options: BenchOptions): Promise<void> {
   execFileSync(join(projectDir, "scripts/install-tools.sh"), tools, { stdio: ["ignore", 2, 2] });
 
   if (rows.length > 0) console.log(`\n${await measureRows(trials, options)}`);
+  if (withDrpc) console.log(`\n${await measureDrpc(options)}`);
   if (withRecovery) console.log(`\n${await measureRecovery(withStorm)}`);
   console.log(describeSetting(tools));
 }

@@ -5,11 +5,13 @@ import { ROWS, type Row, type RowName } from "./rows.ts";
 export interface BenchOptions extends Timing {
   readonly rows: readonly Row[];
   readonly withRecovery: boolean;
+  readonly withDrpc: boolean;
   readonly rounds: number;
   readonly withStorm: boolean;
 }
 
 const RECOVERY = "recovery";
+const DRPC = "drpc";
 const FULL = { rounds: 3, warmup: 20, measure: 15 };
 const QUICK = { rounds: 1, warmup: 1, measure: 3 };
 
@@ -20,6 +22,7 @@ export function parseOptions(argv: readonly string[]): BenchOptions {
     .addArgument(
       new Argument("[rows...]", `what to measure, by default all but ${RECOVERY}`).choices([
         ...Object.keys(ROWS),
+        DRPC,
         RECOVERY,
       ]),
     )
@@ -30,11 +33,12 @@ export function parseOptions(argv: readonly string[]): BenchOptions {
     .parse(argv);
   const { quick, ...given } = command.opts<Partial<typeof FULL> & { quick?: true }>();
   const { rounds, warmup, measure } = { ...(quick ? QUICK : FULL), ...given };
-  const names = command.args.length > 0 ? command.args : Object.keys(ROWS);
-  const rows = names.filter((name) => name !== RECOVERY).map((name) => ROWS[name as RowName]);
+  const names = command.args.length > 0 ? command.args : [...Object.keys(ROWS), DRPC];
+  const rows = names.filter((name) => name !== RECOVERY && name !== DRPC).map((name) => ROWS[name as RowName]);
   return {
     rows,
     withRecovery: names.includes(RECOVERY),
+    withDrpc: names.includes(DRPC),
     rounds,
     warmupSecs: warmup,
     measureSecs: measure,

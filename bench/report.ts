@@ -53,12 +53,12 @@ function verdict({ figure, target }: Row, quotient: number): string[] {
   ];
 }
 
-function spread(sorted: readonly number[]): string {
+export function spread(sorted: readonly number[]): string {
   const range = ` (${digits.format(Math.min(...sorted))} to ${digits.format(Math.max(...sorted))})`;
   return digits.format(median(sorted)) + (sorted.length > 1 ? range : "");
 }
 
-function median(sorted: readonly number[]): number {
+export function median(sorted: readonly number[]): number {
   const middle = (sorted.length - 1) / 2;
   return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
 }

@@ -7,7 +7,7 @@ import { freePort } from "../support/free-port.ts";
 import { shamal, startShamal } from "./shamal.ts";
 
 test("dev-cluster runs a submission, keeps its folder to itself, and takes its workers with it", async () => {
-  const config = `nimbus.thrift.port: ${await freePort()}\nsupervisor.slots.ports: [${await freePort()}]\n`;
+  const config = `drpc.port: 0\ndrpc.http.port: 0\nnimbus.thrift.port: ${await freePort()}\nsupervisor.slots.ports: [${await freePort()}]\n`;
   const files = { "storm.yaml": config, "words.yaml": blocks("yaml", "yaml")[0] };
   const { child, cwd, output, ended } = startShamal("dev-cluster --config storm.yaml", files);
   onTestFinished(async () => void (child.kill() && (await ended)));

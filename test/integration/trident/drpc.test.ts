@@ -92,16 +92,23 @@ test("[ci] with TLS, other machines need it on both ports, and loopback does not
   const host = await Host.boot(namespaces, { HOME: folder, NODE_EXTRA_CA_CERTS: cert });
   onTestFinished(() => host.halt());
   await host.bash(`ip link set lo up; ip address add ${OUTWARD}/32 dev lo`);
-  const shamal = (line) => [process.execPath, cliPath, ...`${line} -c shamal.secret.file=${folder}/secret`.split(" ")];
+  const shamal = (line) => [
+    "env",
+    "-C",
+    folder,
+    process.execPath,
+    cliPath,
+    ...`${line} -c shamal.secret.file=secret`.split(" "),
+  ];
   await host.launch(
-    shamal(`drpc -c shamal.bind=${OUTWARD} -c shamal.tls.cert.file=${cert} -c shamal.tls.key.file=${key}`),
+    shamal(`drpc -c shamal.bind=${OUTWARD} -c shamal.tls.cert.file=cert.pem -c shamal.tls.key.file=key.pem`),
     log,
   );
   await expect.poll(() => readFileSync(log, "utf8")).toContain("DRPC takes HTTP");
 
   // No topology is there, so a caller who gets in is told that the function is unknown.
   const call = async (options) => (await host.run(shamal(`drpc-client f a --server ${options}`))).stderr;
-  expect(await call(`${OUTWARD} -c shamal.tls.ca.file=${cert}`)).toContain("there is no function");
+  expect(await call(`${OUTWARD} -c shamal.tls.ca.file=cert.pem`)).toContain("there is no function");
   expect(await call("127.0.0.1")).toContain("there is no function");
   expect(await call(OUTWARD)).toContain("it takes only TLS");
   const token = (await host.run(shamal("drpc-client --print-token"))).stdout.trim();
