@@ -12,6 +12,7 @@ export const NAMED_FORMATS = {
 
 /** The years 0 to 9999. Milliseconds that are read as seconds fall outside. */
 const [EARLIEST_MS, LATEST_MS] = [-62_167_219_200_000, 253_402_300_799_999];
+const RECENT_TEXTS = 1024;
 const DECIMAL = /^\s*[+-]?\d+(\.\d+)?\s*$/;
 const ISO = /^(\d{4})-?(\d\d)-?(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 const OFFSET = /[+-]\d\d(?::?\d\d)?(?!\d)|Z/g;
@@ -31,15 +32,19 @@ export function isTimeFormat(format: string): boolean {
 /** A time without an offset is in UTC. */
 export function timeReader(format: string): TimeReader {
   const read = readerOf(format);
-  // Neighbouring tuples often bear the same second.
-  let lastValue: Value | undefined;
-  let lastMs: number | undefined;
+  // Text is slow to parse, and the same few seconds come again and again.
+  const recent = new Map<string, number>();
+  function readText(text: string): number {
+    let ms = recent.get(text);
+    if (ms !== undefined) return ms;
+    ms = read(text);
+    if (recent.size === RECENT_TEXTS) recent.clear();
+    if (!Number.isNaN(ms)) recent.set(text, ms);
+    return ms;
+  }
   return (value) => {
-    if (value === lastValue) return lastMs;
-    const ms = read(value);
-    lastValue = value;
-    lastMs = ms >= EARLIEST_MS && ms <= LATEST_MS ? ms : undefined;
-    return lastMs;
+    const ms = typeof value === "string" ? readText(value) : read(value);
+    return ms >= EARLIEST_MS && ms <= LATEST_MS ? ms : undefined;
   };
 }
 
