@@ -43,13 +43,29 @@ export class HostProcess {
 
   /** The most resident memory that the host itself has held, children excluded. */
   peakMegabytes(): number {
-    const status = readFileSync(`/proc/${this.#child.pid}/status`, "utf8");
-    return (Number(/^VmHWM:\s*(\d+) kB/m.exec(status)?.[1]) * 1024) / 1e6;
+    return megabytesOf(String(this.#child.pid), "VmHWM");
+  }
+
+  /** What the host and its children hold now, apart from mapped files, which the system can take back. */
+  ownMegabytes(): number {
+    const pid = String(this.#child.pid);
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
+    return [pid, ...children].reduce((sum, each) => sum + megabytesOf(each, "RssAnon"), 0);
   }
 
   /** Its children follow, when their input ends. */
   async kill(): Promise<void> {
     this.#child.kill("SIGKILL");
     await this.#ended;
+  }
+}
+
+/** 0 for a process that has just ended. */
+function megabytesOf(pid: string, field: string): number {
+  try {
+    const kilobytes = new RegExp(`^${field}:\\s*(\\d+) kB`, "m").exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
+    return (Number(kilobytes ?? 0) * 1024) / 1e6;
+  } catch {
+    return 0;
   }
 }

@@ -21,14 +21,15 @@ export interface Launch {
   readonly scratch: string;
 }
 
-export type Host = Pick<HostProcess, "startedEpochSecs" | "until" | "peakMegabytes" | "kill">;
+export type Host = Pick<HostProcess, "startedEpochSecs" | "until" | "peakMegabytes" | "ownMegabytes" | "kill">;
 
 export const HOSTS = { Shamal: startShamal, Storm: startStorm, "Storm cluster": startStormCluster };
 export type HostName = keyof typeof HOSTS;
 
 function startShamal(launch: Launch): HostProcess {
   const options = settings(launch).flatMap((setting) => ["-c", setting]);
-  const args = [cliPath, "run", launch.topology, "--resources", launch.resources, ...options];
+  const state = ["--state-dir", join(launch.scratch, "state")];
+  const args = [cliPath, "run", launch.topology, "--resources", launch.resources, ...state, ...options];
   return new HostProcess("Shamal", process.execPath, args, environment(launch), join(launch.scratch, "host.log"));
 }
 
@@ -70,6 +71,7 @@ export async function startStormCluster(launch: Launch): Promise<Host & { readon
     startedEpochSecs,
     until: async (...awaited) => void (await cluster.until(...awaited)),
     peakMegabytes: () => NaN,
+    ownMegabytes: () => NaN,
     kill: () => cluster.stop(),
   };
 }

@@ -51,7 +51,12 @@ async function measureIn(scratch: string, trial: Trial, { warmupSecs, measureSec
 
   const host = await HOSTS[trial.host]({ ...trial, config, resources, scratch });
   try {
-    await host.until("a result", () => existsSync(resultFile), warmupSecs + measureSecs + ALLOWANCE_SECS);
+    let heaviest = 0;
+    const hasResult = () => {
+      if (trial.weighsAll) heaviest = Math.max(heaviest, host.ownMegabytes());
+      return existsSync(resultFile);
+    };
+    await host.until("a result", hasResult, warmupSecs + measureSecs + ALLOWANCE_SECS);
     const result: Result = JSON.parse(readFileSync(resultFile, "utf8"));
     if (!result.counts_ok) throw new Error(`${trial.host}, ${trial.name}: wrong counts: ${JSON.stringify(result)}`);
     return {
@@ -59,7 +64,7 @@ async function measureIn(scratch: string, trial: Trial, { warmupSecs, measureSec
       p99Ms: result.p99_ms ?? NaN,
       firstAckSecs: (result.first_ack_epoch ?? NaN) - host.startedEpochSecs,
       // With several workers, the process that was started runs no task.
-      peakMegabytes: "topology.workers" in trial.config ? NaN : host.peakMegabytes(),
+      peakMegabytes: "topology.workers" in trial.config ? NaN : heaviest || host.peakMegabytes(),
     };
   } finally {
     await host.kill();

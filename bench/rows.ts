@@ -97,6 +97,20 @@ export const ROWS = {
     baseline: TRIALS.shamalOneTimes,
     target: { atMostTimes: 1.2 },
   },
+  state: {
+    title: "Python word count with durable state against without, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalState,
+    baseline: TRIALS.shamalAdapter,
+    target: { timesBetter: 0.5 },
+  },
+  keys: {
+    title: "Peak memory with 5,000,000 keys of state against 500,000, MB",
+    figure: "peakMegabytes",
+    subject: TRIALS.shamalManyKeys,
+    baseline: TRIALS.shamalFewKeys,
+    target: { atMostTimes: 1.2 },
+  },
 } satisfies Record<string, Row>;
 
 export type RowName = keyof typeof ROWS;

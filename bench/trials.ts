@@ -10,6 +10,8 @@ export interface Trial extends Pick<Launch, "topology" | "venv" | "config"> {
   readonly client?: string;
   /** What install-tools.sh must provide, besides Python and Storm. */
   readonly tools?: readonly string[];
+  /** Its memory is that of the host and its children, less the files that they have mapped. */
+  readonly weighsAll?: boolean;
 }
 
 const withStorm = { topology: join(workloadsDir, "with-storm.yaml"), venv: bareVenvDir, config: {} };
@@ -25,6 +27,10 @@ const twoWorkers = { ...native, name: "native, two workers", config: { "topology
 function finite(lines: number): Trial {
   const topology = join(workloadsDir, "finite.ts");
   return { name: `${lines} lines`, host: "Shamal", topology, venv: bareVenvDir, config: { "workload.lines": lines } };
+}
+
+function manyKeys(keys: number): Trial {
+  return { ...finite(keys), name: `${keys} keys`, topology: join(workloadsDir, "many-keys.ts"), weighsAll: true };
 }
 
 export const TRIALS = {
@@ -46,4 +52,7 @@ export const TRIALS = {
   stormPaced: { ...stock, name: "stock storm.py, paced", host: "Storm", config: paced },
   shamalOneTimes: finite(200_000),
   shamalTenTimes: finite(2_000_000),
+  shamalState: { ...withStorm, name: "durable state", host: "Shamal", topology: join(workloadsDir, "with-state.yaml") },
+  shamalFewKeys: manyKeys(500_000),
+  shamalManyKeys: manyKeys(5_000_000),
 } satisfies Record<string, Trial>;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ExplainedError } from "../../engine/errors.ts";
+import { ExplainedError, StartError } from "../../engine/errors.ts";
 import type { Log } from "../../topology/component.ts";
 
 const FIRST_PAUSE_MS = 50;
@@ -35,7 +35,8 @@ export async function retrying<T>(how: Retrying, attempt: () => Promise<T>): Pro
     } catch (cause) {
       const error = new ExplainedError(`cannot ${what}: ${reasonOf(cause)}`, { cause });
       const leftMs = startMs + giveUpMs - performance.now();
-      if (signal.aborted || leftMs <= 0 || how.isTransient?.(cause) === false) throw error;
+      const isLasting = cause instanceof StartError || how.isTransient?.(cause) === false;
+      if (signal.aborted || leftMs <= 0 || isLasting) throw error;
       if (performance.now() - warnedMs >= REMINDER_MS) {
         warnedMs = performance.now();
         log.warn(`${error.message}. Trying again`);

@@ -80,6 +80,7 @@ test("[ci] a full disk stops the run with a clear error, and nothing is lost onc
   expect(full.status, full.stderr).toBe(1);
   expect(full.stderr).toMatch(/cannot write to the state folder .*small\/state: its disk is full/);
   expect(full.stderr).not.toMatch(/\bat .*\.js:\d+/);
+  expect(full.stderr).not.toContain("Trying again");
   const roomy = `${counter.folder}/roomy`;
   expect(await counter.short(roomy)).toBeGreaterThan(0);
   const run = startShamal("run topology.yaml --state-dir roomy", counter.folder);
