@@ -54,6 +54,7 @@ class DeclaredBuilder {
     let stream = await this.#start(declared);
     let groups: GroupsBuilder | undefined;
     if (declared.parallelism) stream?.parallelismHint(declared.parallelism);
+    if (declared.config) stream?.config(declared.config);
     for (const [index, step] of (declared.steps ?? []).entries()) {
       if (!stream) return;
       this.#here = locate(index);
@@ -63,6 +64,7 @@ class DeclaredBuilder {
         stream = this.#apply(operation, step as Required<DeclaredStep>, stream, groups ?? stream);
       groups = step.groupBy === undefined ? undefined : stream?.groupBy(...listOf(step.groupBy));
       if (step.parallelism) stream?.parallelismHint(step.parallelism);
+      if (step.config) stream?.config(step.config);
     }
     if (groups) this.#report(`"groupBy" must be followed by one of ${AFTER_GROUPING.join(", ")}.`);
   }
@@ -88,8 +90,9 @@ class DeclaredBuilder {
     if (isGrouped && !AFTER_GROUPING.includes(operation)) {
       return this.#report(`"groupBy" must be followed by one of ${AFTER_GROUPING.join(", ")}, not by "${operation}".`);
     }
-    if (step.parallelism && ["groupBy", "partitionBy", "repartition"].includes(operation)) {
-      return this.#report(`"${operation}" runs in no tasks of its own. Move "parallelism" to the next step.`);
+    const setting = step.parallelism ? "parallelism" : step.config && "config";
+    if (setting && ["groupBy", "partitionBy", "repartition"].includes(operation)) {
+      return this.#report(`"${operation}" runs in no tasks of its own. Move "${setting}" to the next step.`);
     }
     return operation;
   }

@@ -4,6 +4,7 @@ import { z } from "zod";
 const name = z.string().min(1);
 const names = z.union([name, z.array(name)], { error: "a field, or a list of fields" });
 const parallelism = z.int().min(1).optional();
+const config = z.record(z.string(), z.unknown()).optional();
 const store = z
   .union([name, z.record(z.string(), z.unknown())], { error: 'the name of a store, or a map with its "type"' })
   .optional()
@@ -63,7 +64,10 @@ export const OPERATIONS = {
 export const stepSchema = z
   .strictObject(OPERATIONS)
   .partial()
-  .extend({ parallelism: parallelism.describe("The tasks of this step, and of those that are fused with it.") });
+  .extend({
+    parallelism: parallelism.describe("The tasks of this step, and of those that are fused with it."),
+    config: config.describe("Overrides the topology's config for them."),
+  });
 
 export const streamSchema = z.strictObject({
   id: name.optional().describe("What the source's position is stored under. Default: the source's name."),
@@ -71,6 +75,7 @@ export const streamSchema = z.strictObject({
   options: z.record(z.string(), z.unknown()).optional().describe("The options of the source."),
   drpc: name.optional().describe("In place of a source: the DRPC function whose requests it answers."),
   parallelism: parallelism.describe("The tasks of the source."),
+  config: config.describe("Overrides the topology's config for them, and for the coordinator."),
   steps: z.array(stepSchema).optional().describe("In order. Each has one operation."),
 });
 

@@ -11,7 +11,7 @@ export type RowOf<List> = StreamsOf<never, { readonly default: List }>["default"
 export type Emit<F> = (row: Emitted<F>) => void;
 
 interface Reads {
-  /** The fields that it needs, which are checked when the topology is built. */
+  /** The only fields that it needs. They are checked when the topology is built. */
   readonly reads?: readonly string[];
 }
 
@@ -62,7 +62,7 @@ export function aggregator<F, const Outputs extends FieldList, S>(parts: {
 }
 
 export function count(): Combiner<unknown, number> {
-  return { init: () => 1, combine: (a, b) => a + b, zero: () => 0 };
+  return { reads: [], init: () => 1, combine: (a, b) => a + b, zero: () => 0 };
 }
 
 type Numeric = number | bigint;

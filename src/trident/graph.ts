@@ -45,7 +45,7 @@ export interface Step {
   readonly timer?: Timer | undefined;
   /** It keeps rows from batch to batch, and needs a last batch when the input ends. */
   readonly holdsRows?: boolean | undefined;
-  readonly config?: Config | undefined;
+  config?: Config | undefined;
   name?: string | undefined;
   parallelism?: number | undefined;
   open(context: OperatorContext): Operator | Promise<Operator>;

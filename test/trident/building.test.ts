@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { obstaclesToStorm } from "../../src/storm/package/portability.ts";
+import { testTopology } from "../../src/testing/index.ts";
 import { blueprintOf } from "../../src/topology/builder.ts";
 import { validate, warningsOf } from "../../src/topology/validate.ts";
-import { aggregator, count, reducer, sum, trident } from "../../src/trident/index.ts";
+import { aggregator, count, reducer, shellFunction, sum, trident } from "../../src/trident/index.ts";
 import { listSpout, PlainState } from "./support.ts";
 
 function built(add: (stream, topology) => unknown, kind = "transactional") {
@@ -38,6 +39,31 @@ describe("the planner", () => {
     expect([validate(blueprint), warningsOf(blueprint)]).toEqual([[], []]);
   });
 
+  test("gives a step's config to its component, and a spout's to the coordinator too", () => {
+    const pin = (host: string) => ({ "shamal.placement.hosts": [host] });
+    const { spec } = built((stream) => persist(stream.config(pin("files"))).config(pin("disk")));
+    const hosts = spec.components.map(({ id, config }) => `${id} ${config["shamal.placement.hosts"]}`);
+    expect(hosts).toEqual(["coordinator files", "lines files", "counts disk"]);
+  });
+
+  test("sends one row a key across the repartition, if it aggregates with combiners", async () => {
+    const chunksOf = async (aggregate) => {
+      const topology = trident("combined");
+      const lines = topology.newStream("lines", listSpout(["line"], [[["a"], ["b"], ["a"], ["a"]]]));
+      lines.groupBy("line").aggregate({ aggregate }).name("sums");
+      const running = await testTopology(topology);
+      await running.stop();
+      return running.emitted("lines", "to-sums").map(({ rows }) => rows);
+    };
+    expect(await chunksOf(count())).toEqual([
+      [
+        ["a", 3],
+        ["b", 1],
+      ],
+    ]);
+    expect((await chunksOf(reducer({ init: () => 0, reduce: (n) => n + 1 })))[0]).toHaveLength(4);
+  });
+
   test("says that the topology cannot go to Storm", () => {
     expect(obstaclesToStorm(built(persist)).map(({ message }) => message)).toEqual([
       expect.stringContaining("a Trident topology is not portable"),
@@ -64,6 +90,7 @@ describe("a mistake is reported once, at its line", () => {
       "as another spout, state or window is",
     ],
     [(s) => persist(s, { fault: 'has the unknown option "stor".' }), 'a state that has the unknown option "stor".'],
+    [(s) => s.each(shellFunction({ command: "cat" })), 'each() was given a function that has "command" "cat".'],
     [(s) => s.parallelismHint(0), "parallelismHint() was given 0. It takes a whole number, 1 or more."],
     [(s) => s.merge(s.project("n")), "merge() was given a stream of [n] for one of [line, n]."],
     [(s) => s.join(s.project("n"), { on: ["n"], type: "full" }), 'one of inner, left, right, outer as "type"'],

@@ -1,6 +1,7 @@
 // The fluent API at run time. Its types are in types.ts.
 import { isName } from "../../topology/checks/finding.ts";
-import type { Fields } from "../../topology/component.ts";
+import type { Config, Fields } from "../../topology/component.ts";
+import { isPlainObject } from "../../topology/describe.ts";
 import type { Values } from "../../values/value.ts";
 import type { BatchFunction } from "../contracts.ts";
 import type { Edge, Graph, OperatorContext, Routing, Step } from "../graph.ts";
@@ -192,6 +193,11 @@ export class StreamBuilder extends GroupsBuilder {
     return this;
   }
 
+  config(config: unknown): this {
+    configure(this.graph, this.edge.from, config);
+    return this;
+  }
+
   #route(operation: string, routingOf: (call: Call) => Routing): StreamBuilder {
     const call = new Call(this.graph, operation);
     return new StreamBuilder(this.graph, call.route(this.edge, routingOf(call)));
@@ -257,6 +263,16 @@ export class StateBuilder {
     this.kept.step.parallelism = new Call(this.graph, "parallelismHint").count(tasks);
     return this;
   }
+
+  config(config: unknown): this {
+    configure(this.graph, this.kept.step, config);
+    return this;
+  }
+}
+
+function configure(graph: Graph, step: Step, config: unknown): void {
+  if (!new Call(graph, "config").expect(isPlainObject(config), config, "a map of settings")) return;
+  step.config = { ...step.config, ...(config as Config) };
 }
 
 const FIELDS_THEN_FUNCTION = "the new fields, and then a function";

@@ -162,6 +162,8 @@ export interface Stream<F> extends Groups<F, never> {
   parallelismHint(tasks: number): Stream<F>;
   /** Names the component of those steps, in logs and statistics. */
   name(name: string): Stream<F>;
+  /** Overrides the topology's config for that component. Straight after `newStream`, for the coordinator too. */
+  config(config: Config): Stream<F>;
   readonly [types]?: F;
 }
 
@@ -170,6 +172,7 @@ export interface TridentState<S, New, Stored> {
   /** What each batch wrote, as it commits. */
   newValuesStream(): Stream<New>;
   parallelismHint(tasks: number): TridentState<S, New, Stored>;
+  config(config: Config): TridentState<S, New, Stored>;
   readonly [types]?: readonly [S, Stored];
 }
 

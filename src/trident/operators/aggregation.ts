@@ -5,6 +5,8 @@ import type { Aggregator, Combiner, Reducer } from "../aggregators.ts";
 import { admitRow, concatRows, objectReader, rowWriter } from "../rows.ts";
 import type { Rows } from "./operator.ts";
 
+const NO_FIELDS: Fields = Object.freeze({});
+
 /** A working state is opaque, and belongs to one group of one batch. */
 export interface Fold<S = unknown> {
   first(row: Values): S;
@@ -34,7 +36,10 @@ export function partialsFold(parts: readonly Part[], offset: number): Fold {
 
 function partFold(part: Part, read: (row: Values) => Fields): Fold {
   if (part.kind === "general") return generalFold(part.code, read);
-  if (part.kind === "combiner") return combining(part.code, (row) => part.code.init(read(row)));
+  if (part.kind === "combiner") {
+    const { code } = part;
+    return combining(code, code.reads?.length === 0 ? () => code.init(NO_FIELDS) : (row) => code.init(read(row)));
+  }
   const { code } = part;
   const fold: Fold<Value> = {
     first: (row) => code.reduce(code.init(), read(row)),
