@@ -20,8 +20,8 @@ const PROBED_ROWS = 64;
 
 /**
  * Stands in for the engine around a bolt's child. An emit belongs to the row that it is anchored to, or else to the
- * oldest row without a verdict. That rule fails for a child that acks first, so rows go one at a time until the child
- * has shown that it does not.
+ * oldest row without a verdict. That guess is wrong for a child that acks first, so rows go one at a time until the
+ * child has shown that it does not. It is wrong too for one that works on several rows, which then gets only one.
  */
 export class ChildFunction implements OpenBatchFunction, Omit<ShellBoltOutput, "deferAcks"> {
   readonly overloaded = false;
@@ -37,6 +37,11 @@ export class ChildFunction implements OpenBatchFunction, Omit<ShellBoltOutput, "
   #probesLeft = PROBED_ROWS;
   /** The one row that the child is on, while rows go one at a time. */
   #probe: EngineTuple | undefined;
+  /** The last row that was given an emit by a guess. */
+  #guessed: EngineTuple | undefined;
+  /** Whether the child has answered a heartbeat ahead of a row. */
+  #holdsRows = false;
+  #isSerial = false;
   #isAccepting = true;
   #isPumpDue = false;
   #isClosed = false;
@@ -81,7 +86,9 @@ export class ChildFunction implements OpenBatchFunction, Omit<ShellBoltOutput, "
     const secs = this.#context.settings["topology.message.timeout.secs"];
     const cancel = this.#context.timeline.after(1000 * secs, () => {
       const fix = "It must settle every input. If it is only slow, raise topology.message.timeout.secs";
-      this.#fail(call, `has not acked or failed ${plural(call.left, "row")} in ${plural(secs, "second")}. ${fix}`);
+      const what = `has not acked or failed ${plural(call.left, "row")} in ${plural(secs, "second")}`;
+      // A new child, since this one's next emits could be taken for those of the rows that it has kept.
+      this.#context.crash(new ExplainedError(`${this.#name} ${what}. ${fix}`));
     });
     this.#calls.add(call);
     this.#pumpSoon();
@@ -104,7 +111,7 @@ export class ChildFunction implements OpenBatchFunction, Omit<ShellBoltOutput, "
       const where = task === undefined ? `on the stream ${describe(stream)}` : `directly to task ${task}`;
       throw new EmitError(`emitted ${where}, but a Trident function has only the default stream`);
     }
-    const input = rowAmong(anchors) ?? this.#oldest() ?? this.#probe;
+    const input = rowAmong(anchors) ?? this.#guess() ?? this.#probe;
     if (input === undefined) this.#strayEmit(values);
     else if (input.root?.verdict === undefined) (input.root as Call).emit(input.context as number, values as Values);
     if (input === this.#probe && this.#probesLeft < Number.POSITIVE_INFINITY) {
@@ -116,6 +123,7 @@ export class ChildFunction implements OpenBatchFunction, Omit<ShellBoltOutput, "
   settle(tuple: EngineTuple, verdict: Verdict): void {
     if (tuple.settled || tuple.isTick) return;
     if (verdict !== "acked") this.#fail(tuple.root as Call, `failed the row ${preview(tuple.values)}`);
+    if (this.#guessed?.settled === false && this.#guessed !== tuple) this.#goSerial();
     tuple.settle(verdict);
     this.#oldest();
   }
@@ -147,6 +155,19 @@ export class ChildFunction implements OpenBatchFunction, Omit<ShellBoltOutput, "
     return this.#sent.peek();
   }
 
+  #guess(): EngineTuple | undefined {
+    this.#guessed = this.#oldest();
+    if (this.#holdsRows && this.#sent.size > 1) this.#goSerial();
+    return this.#guessed;
+  }
+
+  #goSerial(): void {
+    if (this.#isSerial) return;
+    this.#isSerial = true;
+    const fix = "From now on it gets one row at a time. To make it fast, anchor each emit to its input";
+    for (const call of this.#calls) this.#fail(call, `made an emit with no anchor while it held several rows. ${fix}`);
+  }
+
   #pumpSoon(): void {
     if (this.#isPumpDue) return;
     this.#isPumpDue = true;
@@ -160,10 +181,11 @@ export class ChildFunction implements OpenBatchFunction, Omit<ShellBoltOutput, "
     if (this.#isClosed) return;
     if (this.#probe) {
       if (!this.#bolt.caughtUp?.()) return;
+      this.#holdsRows ||= !this.#probe.settled;
       (this.#probe.root as Call).toggle();
       this.#probe = undefined;
     }
-    while (this.#isAccepting && this.#waiting.size > 0 && !this.#probe) {
+    while (this.#isAccepting && this.#waiting.size > 0 && !this.#probe && !(this.#isSerial && this.#oldest())) {
       const tuple = this.#waiting.shift() as EngineTuple;
       const call = tuple.root as Call;
       if (call.verdict !== undefined) continue;

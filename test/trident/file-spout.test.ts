@@ -1,0 +1,113 @@
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { fileBatchSpout } from "../../src/connectors/index.ts";
+import { trident } from "../../src/trident/index.ts";
+import { type Files, scratchFolder } from "../support/scratch-folder.ts";
+import { runToEnd, stateFolder } from "./support.ts";
+
+class Reader {
+  readonly folder: string;
+  readonly stateDir = stateFolder();
+  /** What has committed, by batch. */
+  batches = [];
+  /** May throw, while a batch commits. */
+  onCommit = (_rows) => {};
+
+  constructor(files: Files) {
+    this.folder = scratchFolder(files);
+  }
+
+  get rows() {
+    return this.batches.flat();
+  }
+
+  run(options = {}, signal?: AbortSignal) {
+    const built = trident("files");
+    const update = (_state, rows) => {
+      this.onCommit(rows);
+      this.batches.push(rows.map((row) => Object.values(row).join("|")));
+    };
+    built
+      .newStream("lines", fileBatchSpout({ path: this.folder, ...options }))
+      .partitionPersist("rows", { kind: "opaque", open: () => ({}) }, { update });
+    return runToEnd(built, { stateDir: this.stateDir, signal });
+  }
+}
+
+const LONG = Array.from({ length: 30_000 }, (_, index) => `línea ${index} ${"x".repeat(index % 23)}`);
+
+test.for([
+  ["plain", `${LONG.join("\n")}\n`],
+  ["with a BOM, CRLF, blank lines and no last line end", `\uFEFF${LONG.join("\r\n\r\n")}`],
+  ["gzip", gzipSync(LONG.join("\n"))],
+])("a file is read once and in order, through replays: %s", async ([, content]) => {
+  const reader = new Reader({ "in put": content });
+  let commits = 0;
+  reader.onCommit = () => {
+    if (++commits % 4 === 0) throw new Error("replay it");
+  };
+  await reader.run({ batchSize: 4001 });
+  expect(reader.batches.map(({ length }) => length)).toEqual([...Array(7).fill(4001), 1993]);
+  expect(reader.rows.join("\n")).toBe(LONG.join("\n"));
+});
+
+test("CSV keeps its header across batches and runs, and files share a batch", async () => {
+  const reader = new Reader({ "1.csv": 'a,b\n1,"two\nlines"\n3,4\n5,6\n', "2.csv": "b,a\n8,7\n", "3.csv": "" });
+  const options = { format: "csv", fields: ["a", "b"], batchSize: 2 };
+  await reader.run(options);
+  appendFileSync(join(reader.folder, "2.csv"), "10,9\n");
+  await reader.run(options);
+  await reader.run(options);
+  expect(reader.batches).toEqual([["1|two\nlines", "3|4"], ["5|6", "7|8"], ["9|10"]]);
+});
+
+test("follow waits for a line's end, and finds new files", async () => {
+  const [reader, stop] = [new Reader({ a: "one\ntw" }), new AbortController()];
+  const running = reader.run({ follow: true }, stop.signal);
+  await expect.poll(() => reader.rows).toEqual(["one"]);
+  appendFileSync(join(reader.folder, "a"), "o\n");
+  writeFileSync(join(reader.folder, "b"), "three\n");
+  await expect.poll(() => reader.rows).toEqual(["one", "two", "three"]);
+  stop.abort();
+  expect((await running).logs).toEqual([]);
+});
+
+test("a bad record stops the run at its line, and nothing is lost once it is mended or skipped", async () => {
+  const reader = new Reader({ a: "1\n2\n{\n4\n{\n6\n" });
+  await expect(reader.run({ format: "json" })).rejects.toThrow(/a has a bad record at line 3: it is not JSON/);
+  writeFileSync(join(reader.folder, "a"), "1\n2\n33\n4\n{\n6\n");
+  const { logs } = await reader.run({ format: "json", skipBad: true });
+  expect([reader.rows, logs]).toEqual([["1", "2", "33", "4", "6"], [expect.stringContaining("passed over line 5 of")]]);
+});
+
+test.for([
+  ["another file", "uno\ndos\ntres\n", "is not the file of which 2 lines have been read"],
+  ["an empty one", "", "is not the file of which 2 lines have been read"],
+])("a file that was replaced by %s is refused", async ([, content, message]) => {
+  const reader = new Reader({ a: "one\ntwo\n" });
+  await reader.run();
+  writeFileSync(join(reader.folder, "a"), content);
+  await expect(reader.run()).rejects.toThrow(message);
+});
+
+test("a file that changes under a replay stops a transactional spout, and an opaque one reads it afresh", async () => {
+  function run(kind) {
+    const reader = new Reader({ a: "one\ntwo\n" });
+    reader.onCommit = ([{ line }]) => {
+      if (line !== "one") return;
+      writeFileSync(join(reader.folder, "a"), "uno\ndos\n");
+      throw new Error("replay it");
+    };
+    return reader.run({ kind }).then(() => reader.rows);
+  }
+  await expect(run("transactional")).rejects.toThrow("has changed in lines 1 to 2");
+  expect(await run("opaque")).toEqual(["uno", "dos"]);
+});
+
+test("an absent file and UTF-16 are named, and an empty folder just ends", async () => {
+  await expect(new Reader({}).run({ path: "absent.txt" })).rejects.toThrow('there is no file "absent.txt"');
+  await expect(new Reader({ a: Buffer.from("\uFEFFone\n", "utf16le") }).run()).rejects.toThrow("is UTF-16");
+  expect((await new Reader({}).run()).summary.clean).toBe(true);
+});
