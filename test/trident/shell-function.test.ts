@@ -96,9 +96,9 @@ test.for([
 
 test("a child that never settles a row is named", async () => {
   const rig = new Rig();
-  const child = rig.plain(split(`if "a100" in words and first_life(): continue\n    ${STYLES.anchors}`));
-  expect(await through(rig, { ...child, config: { "topology.message.timeout.secs": 1 } })).toEqual(WORDS);
-  expect(rig.log).toContain("has not acked or failed 1 row in 1 second");
+  const child = rig.plain(`forgets = first_life()${split(`if "a100" in words and forgets: continue\n    ${STYLES.anchors}`)}`);
+  expect(await through(rig, child, { config: { "topology.message.timeout.secs": 2 } })).toEqual(WORDS);
+  expect(rig.log).toContain("has not acked or failed 1 row in 2 seconds");
 });
 
 test("an emit that can belong to no row stops the run", async () => {
@@ -118,6 +118,7 @@ test("a program that is not there stops the run at its start", async () => {
 test("wrong options are named", () => {
   expect(shellFunction({ command: "python3 x.py" }).fault).toContain('has "command" "python3 x.py". It must be a list');
   expect(shellFunction({ command: ["x"], output: [] }).fault).toContain('Did you mean "outputs"?');
+  expect(shellFunction({ command: ["x"], config: { "topology.workers": 2 } }).fault).toContain("whole topology");
   const config = { "topology.tick.tuple.freq.secs": "soon" };
   expect(shellFunction({ command: ["x"], config }).fault).toContain('"topology.tick.tuple.freq.secs" "soon"');
 });

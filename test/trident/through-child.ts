@@ -7,7 +7,7 @@ export const LINES = Array.from({ length: 150 }, (_, id) => [id, id % 7 === 0 ? 
 export const WORDS = LINES.flatMap(([id, line]) => (line ? line.split(" ").map((word) => [id, line, word]) : []));
 
 /** The rows that commit when a child splits `LINES`. With `stays`, the input never ends. */
-export async function through(rig: Rig, child: object, { use, batchSize = 40, stays = false } = {}) {
+export async function through(rig: Rig, child: object, { use, batchSize = 40, stays = false, config = {} } = {}) {
   const built = trident("through");
   const spout = fixedBatchSpout({ fields: ["id", "line"], rows: LINES, batchSize });
   const lines = built.newStream("lines", spout);
@@ -16,7 +16,7 @@ export async function through(rig: Rig, child: object, { use, batchSize = 40, st
   const committed = [];
   const update = (_state, rows) => committed.push(...rows.map(Object.values));
   stream.partitionPersist("rows", { kind: "opaque", open: () => ({}) }, { update });
-  const { error } = await rig.run(built, { stateDir: stateFolder(), config: { "shamal.restart.backoff.ms": 1 } });
+  const { error } = await rig.run(built, { stateDir: stateFolder(), config: { "shamal.restart.backoff.ms": 1, ...config } });
   if (error) throw error;
   return committed;
 }

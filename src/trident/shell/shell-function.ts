@@ -43,7 +43,9 @@ function faultOf(options: ShellFunctionOptions<FieldList>): string | undefined {
   if (!isPlainObject(env) || !Object.values(env).every(isText)) return wrong("env", env, "a map of text");
   if (!isPlainObject(config)) return wrong("config", config, "a map");
   for (const [key, value] of Object.entries(config)) {
-    if (isSettingKey(key) && !isValidSetting(key, value)) return wrong(key, value, SETTINGS[key].type.expected);
+    if (!isSettingKey(key)) continue;
+    if (SETTINGS[key].scope === "topology") return `has "${key}", a setting of the whole topology. Move it there.`;
+    if (!isValidSetting(key, value)) return wrong(key, value, SETTINGS[key].type.expected);
   }
   return strayOption(options, KEYS);
 }
