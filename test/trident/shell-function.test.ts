@@ -96,7 +96,9 @@ test.for([
 
 test("a child that never settles a row is named", async () => {
   const rig = new Rig();
-  const child = rig.plain(`forgets = first_life()${split(`if "a100" in words and forgets: continue\n    ${STYLES.anchors}`)}`);
+  const child = rig.plain(
+    `forgets = first_life()${split(`if "a100" in words and forgets: continue\n    ${STYLES.anchors}`)}`,
+  );
   expect(await through(rig, child, { config: { "topology.message.timeout.secs": 2 } })).toEqual(WORDS);
   expect(rig.log).toContain("has not acked or failed 1 row in 2 seconds");
 });

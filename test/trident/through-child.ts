@@ -16,7 +16,10 @@ export async function through(rig: Rig, child: object, { use, batchSize = 40, st
   const committed = [];
   const update = (_state, rows) => committed.push(...rows.map(Object.values));
   stream.partitionPersist("rows", { kind: "opaque", open: () => ({}) }, { update });
-  const { error } = await rig.run(built, { stateDir: stateFolder(), config: { "shamal.restart.backoff.ms": 1, ...config } });
+  const { error } = await rig.run(built, {
+    stateDir: stateFolder(),
+    config: { "shamal.restart.backoff.ms": 1, ...config },
+  });
   if (error) throw error;
   return committed;
 }
