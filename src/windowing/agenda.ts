@@ -22,9 +22,10 @@ export class Agenda<T> {
     this.#heap[index] = position;
   }
 
-  /** Removes all that is due at `first`. */
-  takeFirst(): Iterable<T> {
-    const things = this.#byPosition.get(this.first) ?? [];
+  /** Removes what is due at `first`, up to a limit. */
+  takeFirst(limit: number): Iterable<T> {
+    const things = this.#byPosition.get(this.first) ?? new Set();
+    if (things.size > limit) return takeSome(things, limit);
     this.#byPosition.delete(this.first);
     const last = this.#heap.pop();
     if (last === undefined || this.#heap.length === 0) return things;
@@ -44,4 +45,13 @@ export class Agenda<T> {
   #at(index: number): number {
     return index < this.#heap.length ? (this.#heap[index] as number) : Number.POSITIVE_INFINITY;
   }
+}
+
+function takeSome<T>(things: Set<T>, count: number): T[] {
+  const taken: T[] = [];
+  for (const thing of things) {
+    things.delete(thing);
+    if (taken.push(thing) === count) break;
+  }
+  return taken;
 }

@@ -38,9 +38,10 @@ export class CountWindows<Key extends Keyed, Held, Item> {
       if (!isChosen(series.key)) continue;
       const { next } = series;
       const hasNews = this.#rules.shape.lateFrom(countOf(series.slices) - 1) === next.end;
-      if (hasNews) yield series.fire(next);
+      const fired = hasNews && series.fire(next);
       series.skipThrough(Number.POSITIVE_INFINITY);
       this.#series.delete(series.key.id);
+      if (fired) yield fired;
     }
   }
 }

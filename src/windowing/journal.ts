@@ -17,6 +17,8 @@ const VERSION = 1;
 export interface Result {
   readonly partition: number;
   readonly values: Row;
+  /** Its key in the table, once it has been handed to that. */
+  row?: string | undefined;
 }
 
 export interface Restored {
@@ -38,8 +40,6 @@ export class Journal implements Saved, SliceWatcher<WindowKey, unknown> {
   readonly #layout: string;
   readonly #stamp = newStamp();
   readonly #firedThrough = new Float64Array(PARTITIONS).fill(Number.NEGATIVE_INFINITY);
-  /** Of the slices and results that have been handed to the store. */
-  readonly #addresses = new WeakMap<object, StateKey>();
   #serial = 0;
   #results = new Set<Result>();
   #slices = new Map<Slice<unknown>, WindowKey>();
@@ -60,20 +60,20 @@ export class Journal implements Saved, SliceWatcher<WindowKey, unknown> {
     const results: [order: number[], result: Result][] = [];
     for await (const rows of this.#table.scan(partitions)) {
       for (const row of rows) {
-        const [stored, at] = [this.#read(row), { partition: row.partition, key: row.key }];
+        const stored = this.#read(row);
         const order = (JSON.parse(row.key) as number[]).slice(2);
         if ("firedThrough" in stored) {
           if (stored.layout === this.#layout) this.#firedThrough[row.partition] = stored.firedThrough;
-          else this.#gone.push(at);
+          else this.#remove(row.partition, row.key);
         } else if ("result" in stored) {
-          results.push([order, this.#found({ partition: row.partition, values: stored.result }, at)]);
+          results.push([order, { partition: row.partition, values: stored.result, row: row.key }]);
           this.isTracked = true;
         } else {
           const { start, end, size, held, tracked } = stored;
           const key = storedKey(row.partition, stored.key);
           if (!series.has(key.id)) series.set(key.id, { key, slices: [] });
-          const slice = { start, end, size, held: this.#contents.decode(held) };
-          series.get(key.id)?.slices.push([order, this.#found(slice, at)]);
+          const slice = { start, end, size, held: this.#contents.decode(held), row: row.key };
+          series.get(key.id)?.slices.push([order, slice]);
           this.isTracked ||= tracked;
         }
       }
@@ -106,9 +106,9 @@ export class Journal implements Saved, SliceWatcher<WindowKey, unknown> {
     this.#slices.set(slice, key);
   }
 
-  dropped(_key: WindowKey, slice: Slice<unknown>): void {
+  dropped(key: WindowKey, slice: Slice<unknown>): void {
     this.#slices.delete(slice);
-    this.#remove(slice);
+    this.#remove(key.partition, slice.row);
   }
 
   owe(result: Result): void {
@@ -117,7 +117,7 @@ export class Journal implements Saved, SliceWatcher<WindowKey, unknown> {
 
   delivered(result: Result): void {
     this.#results.delete(result);
-    this.#remove(result);
+    this.#remove(result.partition, result.row);
   }
 
   get unsaved(): number {
@@ -172,23 +172,13 @@ export class Journal implements Saved, SliceWatcher<WindowKey, unknown> {
     return { partition, key, value: `{"version":${VERSION},"layout":"${this.#layout}",${members}}` };
   }
 
-  #addressOf(thing: object, kind: string, partition: number): StateKey {
-    const at = this.#addresses.get(thing) ?? {
-      partition,
-      key: `["${kind}",${partition},${this.#stamp},${this.#serial++}]`,
-    };
-    this.#addresses.set(thing, at);
-    return at;
+  #addressOf(thing: Pick<Result, "row">, kind: string, partition: number): StateKey {
+    thing.row ??= JSON.stringify([kind, partition, this.#stamp, this.#serial++]);
+    return { partition, key: thing.row };
   }
 
-  #found<T extends object>(thing: T, at: StateKey): T {
-    this.#addresses.set(thing, at);
-    return thing;
-  }
-
-  #remove(thing: object): void {
-    const at = this.#addresses.get(thing);
-    if (at) this.#gone.push(at);
+  #remove(partition: number, key: string | undefined): void {
+    if (key !== undefined) this.#gone.push({ partition, key });
   }
 }
 

@@ -16,6 +16,8 @@ import { isoText, NAMED_FORMATS, timeReader } from "./timestamps.ts";
 import { Source, Watermark } from "./watermark.ts";
 
 const LAGGARD_MS = 30_000;
+/** When many keys are due together, back pressure gets its say after this many. */
+const FIRED_AT_ONCE = 1000;
 
 export interface Pacing {
   restore(key: WindowKey, slices: Slice<unknown>[]): void;
@@ -67,10 +69,13 @@ function byCount(parts: Parts): Pacing {
     },
     fire(isExhausted) {
       if (!isExhausted && !hasOrphans) return false;
+      let count = 0;
+      for (const fired of windows.flush((key) => isExhausted || isOrphan(key))) {
+        deliver(fired);
+        if (++count === FIRED_AT_ONCE) return true;
+      }
       hasOrphans = false;
-      const all = [...windows.flush((key) => isExhausted || isOrphan(key))];
-      for (const fired of all) deliver(fired);
-      return all.length > 0;
+      return count > 0;
     },
   };
 }
@@ -79,6 +84,8 @@ function byCount(parts: Parts): Pacing {
 function inTime(parts: Parts, watermarkMs: () => number) {
   const { journal, deliver } = parts;
   const windows = new TimeWindows(rulesOf(parts));
+  /** By partition. The journal hears of an end once no key has a window left that ends there. */
+  const ends = new Map<number, number>();
   return {
     windows,
     restore: (key: WindowKey, slices: Slice<unknown>[]) =>
@@ -86,10 +93,15 @@ function inTime(parts: Parts, watermarkMs: () => number) {
     fire(isExhausted: boolean): boolean {
       const limitMs = isExhausted ? Number.POSITIVE_INFINITY : watermarkMs();
       if (windows.due > limitMs) return false;
-      const all = windows.fire(limitMs);
+      const all = windows.fire(limitMs, FIRED_AT_ONCE);
       for (const fired of all) {
-        journal.fired(fired.key.partition, fired.end);
+        ends.set(fired.key.partition, fired.end);
         deliver(fired);
+      }
+      for (const [partition, end] of ends) {
+        if (end >= windows.due) continue;
+        journal.fired(partition, end);
+        ends.delete(partition);
       }
       return all.length > 0;
     },

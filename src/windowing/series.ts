@@ -15,6 +15,8 @@ export interface Slice<Held> {
   /** How many items went into it. */
   size: number;
   held: Held;
+  /** For the watcher: where it has stored this. */
+  row?: string | undefined;
 }
 
 /** Equal keys have equal `id`s. */
@@ -42,7 +44,7 @@ export interface Rules<Key, Held, Item> {
 
 export class Series<Key, Held, Item> {
   readonly key: Key;
-  readonly slices: Slice<Held>[];
+  slices: Slice<Held>[];
   /** No later than the end of its next window. */
   due = Number.POSITIVE_INFINITY;
   #firedThrough = Number.NEGATIVE_INFINITY;
@@ -66,8 +68,10 @@ export class Series<Key, Held, Item> {
     const index = countBefore(this.slices, start + 1);
     let slice = this.#withRoom(index - 1, start, end) ?? this.#withRoom(index, start, end);
     if (slice === undefined) {
-      slice = { start, end, size: 0, held: fold.create() };
-      this.slices.splice(index, 0, slice);
+      slice = { start, end, size: 0, held: fold.create(), row: undefined };
+      // Most keys only ever have one, and a list that grows takes room for many.
+      if (this.slices.length === 0) this.slices = [slice];
+      else this.slices.splice(index, 0, slice);
     }
     slice.start = Math.min(slice.start, start);
     slice.end = Math.max(slice.end, end);

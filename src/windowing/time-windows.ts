@@ -39,12 +39,12 @@ export class TimeWindows<Key extends Keyed, Held, Item> {
     this.#review(series);
   }
 
-  /** Fires the windows, of all keys, that end first, if the watermark has reached them. Call it until there are none. */
-  fire(watermark: number): Fired<Key, Held>[] {
+  /** Fires up to `limit` of the windows that end first, if the watermark has reached them. Call it until there are none. */
+  fire(watermark: number, limit = Number.POSITIVE_INFINITY): Fired<Key, Held>[] {
     const fired: Fired<Key, Held>[] = [];
     while (fired.length === 0 && this.due <= watermark && this.due !== Number.POSITIVE_INFINITY) {
       const { due } = this;
-      for (const series of this.#agenda.takeFirst()) {
+      for (const series of this.#agenda.takeFirst(limit)) {
         if (series.due !== due) continue;
         const { next } = series;
         if (next.end === due) fired.push(series.fire(next));

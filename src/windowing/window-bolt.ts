@@ -169,7 +169,11 @@ export class WindowBolt implements HostedBolt {
       this.#bounds = { start, end, texts: [start, end].slice(0, this.#boundCount).map(isoText) };
     }
     for (const rest of this.#contents.results(parts)) {
-      const result = { partition: key.partition, values: [...this.#bounds.texts, ...key.values, ...rest] };
+      const result = {
+        partition: key.partition,
+        values: [...this.#bounds.texts, ...key.values, ...rest],
+        row: undefined,
+      };
       if (this.#journal.isTracked) {
         this.#journal.owe(result);
         this.#outbox.send(result);

@@ -190,6 +190,17 @@ describe("a result", () => {
   });
 });
 
+test.each([
+  ["in time", { length: "2s", slide: "1s", time: SECONDS }, 2],
+  ["by count", { length: 5 }, 1],
+])("windows %s of thousands of keys that are due together each fire once", async (_kind, shape, each) => {
+  const events = Array.from({ length: 2500 }, (_, key) => ({ key, time: 0, value: 0 }));
+  const config = { "topology.executor.receive.buffer.size": 64 };
+  const run = await runWindow({ ...shape, key: "key", aggregate: { n: "count" } }, events, { config });
+  const distinct = new Set(run.results.map(({ key, end }) => `${key} ${end}`));
+  expect([run.results.length, distinct.size, await rowsIn(run.table)]).toEqual([2500 * each, 2500 * each, []]);
+});
+
 describe("stored windows", () => {
   test("are gone after the end of the input, so the same input gives the same again", async () => {
     const first = await runWindow(COUNTS, at(1, 11, 12));

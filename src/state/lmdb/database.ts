@@ -71,7 +71,7 @@ export class StateDatabase {
   /** False if the row has a higher stamp. */
   change(table: number, { partition, key, value, expiresMs: given }: StateChange, stamp: number): boolean {
     const address = rows.addressOf(table, partition, key);
-    const old = this.records.getBinaryFast(address);
+    const old = this.recordAt(address);
     if (old && rows.stampIn(old) > stamp && !rows.hasExpired(old)) return false;
     const oldExpiry = old && rows.expiryIn(old);
     const expiresMs = value === undefined ? Date.now() + DELETION_KEPT_MS : given;
@@ -83,9 +83,15 @@ export class StateDatabase {
     return true;
   }
 
+  /** It is only lent, until the next read. A large one comes as a plain view of the file. */
+  recordAt(address: Buffer): Buffer | undefined {
+    const bytes: Uint8Array | undefined = this.records.getBinaryFast(address);
+    return !bytes || Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
   /** Removes a row without a trace. */
   erase(address: Buffer): void {
-    const record = this.records.getBinaryFast(address);
+    const record = this.recordAt(address);
     const expiresMs = record && rows.expiryIn(record);
     if (expiresMs !== undefined) this.#expiries.removeSync(rows.expiryEntry(expiresMs, address));
     this.records.removeSync(address);

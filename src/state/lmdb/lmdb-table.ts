@@ -25,7 +25,7 @@ export class LmdbTable implements StateTable {
 
   getNow({ partition, key }: StateKey): StateRow | undefined {
     this.#database.refresh();
-    const record = this.#database.records.getBinaryFast(addressOf(this.#number, partition, key));
+    const record = this.#database.recordAt(addressOf(this.#number, partition, key));
     return record && isLive(record) ? rowOf(partition, key, record) : undefined;
   }
 
