@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { expect, onTestFinished, test } from "vitest";
+import { obstaclesToStorm } from "../../src/storm/package/portability.ts";
 import { shamal, startShamal } from "../cli/shamal.ts";
 import { blocks } from "../docs/blocks.ts";
 import { freePort } from "../support/free-port.ts";
@@ -115,4 +116,11 @@ test("mistakes are named where they are made", async () => {
   const [daemon, open] = await Promise.all([shamal("drpc -c drpc.port=web"), shamal("drpc -c shamal.bind=0.0.0.0")]);
   expect([daemon.status, daemon.stderr]).toEqual([1, expect.stringContaining("drpc.port must be a whole number")]);
   expect([open.status, open.stderr]).toEqual([1, expect.stringContaining("Give the cluster a secret")]);
+});
+
+test("a DRPC spout is an obstacle to Apache Storm", async () => {
+  const { blueprint } = await loadFiles(FLUX);
+  expect(obstaclesToStorm(blueprint)).toMatchObject([
+    { message: expect.stringContaining("needs Shamal's DRPC server") },
+  ]);
 });

@@ -1,5 +1,5 @@
-import { run } from "shamal";
-import { drpcClient } from "shamal/drpc";
+import { basicBolt, run } from "shamal";
+import { drpcClient, linearDrpc } from "shamal/drpc";
 import { describe, expect, test } from "vitest";
 import { freePort } from "../support/free-port.ts";
 import { echo, get, serving } from "./support.ts";
@@ -81,4 +81,23 @@ test("a run does not start on a taken port, or open to all unasked", async () =>
   const runWith = (config) => run(echo, { config: { "drpc.http.port": Number(port), ...config }, log() {} });
   await expect(runWith({})).rejects.toThrow(`${port} (EADDRINUSE). Stop what listens there, or change drpc.http.port.`);
   await expect(runWith({ "shamal.drpc.bind": "0.0.0.0" })).rejects.toThrow("Set SHAMAL_SECRET, or accept that");
+});
+
+test("a drain answers what the topology has taken, through all of a chain's steps", async () => {
+  let proceed: () => void;
+  const slow = basicBolt({
+    outputs: ["request", "word"],
+    create: () => ({
+      async execute({ values }, out) {
+        await new Promise<void>((resolve) => (proceed = resolve));
+        out.emit(values);
+      },
+    }),
+  });
+  const { url, end } = await serving(linearDrpc("f").bolt("slow", slow).gather("all").reply());
+  const result = get(`${url}f/a`);
+  await expect.poll(() => proceed).toBeDefined();
+  const ended = end();
+  proceed();
+  expect([await result, (await ended).clean]).toEqual([[200, '[["a"]]'], true]);
 });
