@@ -6,8 +6,10 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { SharedStore } from "../../../src/cluster/state/shared-store.ts";
 import { ZooKeeperStore } from "../../../src/cluster/store/zookeeper.ts";
 import { storeContract, until } from "../../cluster/store-contract.ts";
+import { stateStoreContract } from "../../state/store-contract.ts";
 import { freePort } from "../../support/free-port.ts";
 import { zooKeeperCommand } from "./support/zookeeper.ts";
 
@@ -72,6 +74,9 @@ function open(ports, options) {
 }
 
 const newRoot = () => `/tests/${randomUUID()}`;
+
+describe("the coordination store, on ZooKeeper", () =>
+  stateStoreContract(() => new SharedStore(open([port], { root: newRoot() }).store)));
 
 describe("[ci] the contract, on ZooKeeper", () =>
   storeContract(() => {

@@ -18,7 +18,7 @@ class Daemons {
   readonly secretFile = join(this.folder, "secret");
   readonly #stormHome = makeStormHome({});
   #host: Host;
-  #supervisors = 0;
+  readonly #supervisors = new Map<string, { settings: string[]; pid?: number }>();
 
   async start() {
     const { folder } = this;
@@ -40,12 +40,26 @@ class Daemons {
   }
 
   addSupervisor(tags: string[]) {
-    const first = 6700 + 10 * this.#supervisors++;
+    const first = 6700 + 10 * this.#supervisors.size;
     const settings = [
       `supervisor.slots.ports=[${first},${first + 1}]`,
       `shamal.supervisor.tags=${JSON.stringify(tags)}`,
     ];
-    return this.#launch("supervisor", `supervisor${first}`, settings);
+    this.#supervisors.set(`supervisor${first}`, { settings });
+    return this.restartSupervisor(`supervisor${first}`);
+  }
+
+  async restartSupervisor(name: string) {
+    const supervisor = this.#supervisors.get(name);
+    supervisor.pid = await this.#launch("supervisor", name, supervisor.settings);
+    return supervisor.pid;
+  }
+
+  /** With its workers. */
+  async stopSupervisor(name: string) {
+    const { pid } = this.#supervisors.get(name);
+    await this.#host.signal(pid, "INT");
+    await this.until(`the end of ${name}`, async () => !(await this.#host.has(pid)));
   }
 
   run(command: readonly string[], cwd = this.folder) {
