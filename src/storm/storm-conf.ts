@@ -4,7 +4,6 @@ import { join } from "node:path";
 import process from "node:process";
 import { type Location, type Problem, refuse } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
-import { substitute } from "./substitute.ts";
 import { readText } from "./text-file.ts";
 import { exactOf, isNull } from "./yaml/node.ts";
 
@@ -22,7 +21,8 @@ export async function readStormConf(named?: string): Promise<StormConf> {
   const result = await readText(file);
   if ("fault" in result) refuse(`this config file ${result.fault}`, { file });
   const warnings: Problem[] = [];
-  const { parseYaml } = await import("./yaml/parse.ts");
+  // Both load the YAML parser, which a start with no such file, and a packaged component, do without.
+  const [{ parseYaml }, { substitute }] = await Promise.all([import("./yaml/parse.ts"), import("./substitute.ts")]);
   // Storm fills no placeholder here, so those that stay are no news.
   const root = parseYaml(substitute(result.text, file, { properties: undefined, useEnv: false }, []), warnings);
   if (root.kind !== "map" && !isNull(root)) {
