@@ -28,6 +28,17 @@ test("lmdb gives back the room of expired rows", async () => {
   await expect.poll(() => store.database.records.getKeysCount()).toBe(0);
 });
 
+test("lmdb reads, lists and replaces a row above 16 MiB, which it does not copy", async () => {
+  const table = await lmdb().open({ topology: "t", table: "t" });
+  const row = { partition: 0, key: "1", value: `"${"v".repeat(17 * 2 ** 20)}"` };
+  await table.write([row], 1);
+  const found = await table.get([row]);
+  for await (const rows of table.scan([0])) found.push(...rows);
+  expect(found.map(({ value }) => value === row.value)).toEqual([true, true]);
+  await table.write([{ ...row, value: "2" }], 2);
+  expect(table.getNow(row).value).toBe("2");
+});
+
 test("the coordination store waits for ZooKeeper to return", async () => {
   const link = new EmbeddedZooKeeper().connect();
   const table = await new SharedStore(link).open({ topology: "t", table: "t" }, new AbortController());
