@@ -25,6 +25,8 @@ export interface EngineOptions {
   readonly code: ReadonlyMap<string, HostedCode>;
   readonly groupings: ReadonlyMap<string, CustomGrouping>;
   readonly resources: string;
+  /** Default: the topology's name. */
+  readonly topologyId?: string | undefined;
   readonly clock: Clock;
   /** The time of ticks, message timeouts and `context.now`, which a test may hold still while children run. */
   readonly timeline: Clock;
@@ -64,6 +66,7 @@ export function assemble(options: EngineOptions, graph: Graph, run: Run): Map<st
     const settings = settingsOf(exactConfig);
     const shared = {
       componentId,
+      topologyId: options.topologyId ?? spec.name,
       config: plainConfig(exactConfig),
       settings,
       resources,

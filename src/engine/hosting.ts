@@ -13,6 +13,8 @@ import type { TaskLog } from "./task-log.ts";
 import type { EngineTuple } from "./tuple.ts";
 
 export interface HostContext extends TaskContext {
+  /** Storm's `storm.id`: it names this run or submission, and outlives its workers. */
+  readonly topologyId: string;
   readonly log: TaskLog;
   readonly clock: Clock;
   /** The time of ticks and timeouts, which a test may hold still. */

@@ -8,6 +8,7 @@ export const TRIDENT_SOURCES: Readonly<Record<string, () => Promise<AnySource>>>
   // One line each.
   file: async () => (await import("../connectors/files/file-batch-spout.ts")).fileBatchSpout,
   "fixed-batch": async () => (await import("../trident/spouts/fixed-batch.ts")).fixedBatchSpout,
+  kafka: async () => (await import("../connectors/kafka/kafka-batch-spout.ts")).kafkaBatchSpout,
 };
 
 export function loadSource(name: string): Promise<AnySource> | undefined {

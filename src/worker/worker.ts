@@ -4,7 +4,7 @@ import { Engine } from "../engine/engine.ts";
 import type { HostedCode } from "../engine/hosting.ts";
 import { Random } from "../engine/random.ts";
 import type { RunSummary } from "../engine/summary.ts";
-import { ShellHost, type ShellHostOptions } from "../multilang/shell-host.ts";
+import { ShellHost, type ShellHostOptions, topologyIdOf } from "../multilang/shell-host.ts";
 import { maskError, maskedLog } from "../secrets/mask.ts";
 import { Resolver } from "../secrets/resolve.ts";
 import { StateHost } from "../state/state-host.ts";
@@ -37,9 +37,10 @@ export class Worker {
   constructor({ spec: written, natives, groupings }: Blueprint, options: WorkerOptions) {
     const { resources, observe, peers, timeline = systemClock, intercept = (_id, code) => code } = options;
     const { random = new Random(crypto.getRandomValues(new Int32Array(3))) } = options;
+    const { topologyId = topologyIdOf(written) } = options;
     const [secrets, layout, log] = [new Resolver(), layOutTasks(written), maskedLog(options.log)];
     const spec = secrets.spec(written, ({ id }) => (layout.get(id) ?? []).some((task) => peers?.isLocal(task) ?? true));
-    this.#shells = new ShellHost(spec, systemClock, { ...options, log }, written);
+    this.#shells = new ShellHost(spec, systemClock, { ...options, topologyId, log }, written);
     const code = new Map([...natives, ...this.#shells.code].map(([id, each]) => [id, intercept(id, each)]));
     const stores = options.state && storesAt(options.state, log, (error) => this.engine.abort(error));
     this.#state = new StateHost(spec.name, { ...(stores ?? STORES_WITHOUT_DISK), ...options.stores });
@@ -49,6 +50,7 @@ export class Worker {
       code,
       groupings,
       resources,
+      topologyId,
       clock: systemClock,
       timeline,
       random,

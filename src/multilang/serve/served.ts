@@ -66,6 +66,7 @@ export function setupFor(definition: Declared, host: Host, outgoing: Outgoing): 
     random: new Random(crypto.getRandomValues(new Int32Array(3))),
     context: {
       ...place,
+      topologyId: String(conf["storm.id"]),
       config: plainConfig(conf),
       settings,
       log,

@@ -74,6 +74,7 @@ export class Solo {
     this.context = {
       ...shared,
       ...task,
+      topologyId: "solo",
       openTable,
       openDrpc: noDrpc,
       createProgram: noPrograms,

@@ -1,0 +1,89 @@
+import { isIP } from "node:net";
+import type { Connection, ConnectionOptions } from "@platformatic/kafka";
+import { tlsSettings } from "../../shared/tls.ts";
+import type { Address, ConnectionSettings } from "../options.ts";
+import type { Client } from "./client.ts";
+import { faultOfError, KafkaFault } from "./faults.ts";
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const FIND_COORDINATOR = 10;
+
+/** A broker answers one connection's requests in turn, so a fetch that waits for data has a connection to itself. */
+export type Lane = "control" | "data";
+
+export type Request<T> = (connection: Connection) => Promise<T>;
+
+export function addressText({ host, port }: Address): string {
+  return `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
+}
+
+/** Connections to brokers, made on use, and made again after a failure. */
+export class Connections {
+  readonly #client: Client;
+  readonly #clientId: string;
+  readonly #options: ConnectionOptions;
+  readonly #open = new Map<string, { readonly connection: Connection; readonly ready: Promise<void> }>();
+  #isClosed = false;
+
+  constructor(client: Client, { clientId, sasl, tls: tlsOption, requestTimeout }: ConnectionSettings) {
+    const tls = tlsSettings(tlsOption);
+    this.#client = client;
+    this.#clientId = clientId;
+    this.#options = {
+      connectTimeout: CONNECT_TIMEOUT_MS,
+      requestTimeout,
+      ...(tls && { tls }),
+      ...(sasl && { sasl: { ...sasl, mechanism: sasl.mechanism.toUpperCase() } as never }),
+    };
+  }
+
+  /** Gives the response even if it holds error codes, since those are by partition. Rejects with a `KafkaFault`. */
+  async ask<T>(broker: Address, lane: Lane, request: Request<T>): Promise<T> {
+    if (this.#isClosed) throw new KafkaFault("the task has stopped", false);
+    const key = `${lane} ${addressText(broker)}`;
+    const { connection, ready } = this.#open.get(key) ?? this.#connect(key, broker);
+    try {
+      await ready;
+      return await request(connection);
+    } catch (error) {
+      if (error instanceof this.#client.ResponseError) return (error as { response?: T }).response as T;
+      this.#drop(key, connection);
+      throw faultOfError(this.#client, error, addressText(broker));
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    for (const [key, { connection }] of this.#open) this.#drop(key, connection);
+  }
+
+  #connect(key: string, broker: Address) {
+    const { tls } = this.#options;
+    // Node sends no server name unless told to, and hosted brokers route by it.
+    const tlsServerName = tls !== undefined && tls.servername === undefined && isIP(broker.host) === 0;
+    const connection = new this.#client.Connection(this.#clientId, { ...this.#options, tlsServerName });
+    // Whatever was under way is rejected as well.
+    connection.on("error", () => {});
+    connection.once("close", () => this.#drop(key, connection));
+    const opened = { connection, ready: this.#greet(connection, broker) };
+    this.#open.set(key, opened);
+    return opened;
+  }
+
+  async #greet(connection: Connection, broker: Address): Promise<void> {
+    await new Promise<void>((resolve, reject) => {
+      connection.connect(broker.host, broker.port, (error) => (error ? reject(error) : resolve()));
+    });
+    const { apiKeys } = await this.#client.apiVersionsV3.api.async(connection, "shamal", "1");
+    // The newest request that we send is this one's version 4.
+    if (apiKeys.some(({ apiKey, maxVersion }) => apiKey === FIND_COORDINATOR && maxVersion >= 4)) return;
+    throw new KafkaFault(`${addressText(broker)} is older than Kafka 3.0, which is the oldest that works`, false);
+  }
+
+  #drop(key: string, connection: Connection): void {
+    if (this.#open.get(key)?.connection !== connection) return;
+    this.#open.delete(key);
+    connection.close(() => {});
+    connection.socket?.destroy();
+  }
+}
