@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { StartError } from "../../engine/errors.ts";
 import type { Log } from "../../topology/component.ts";
 import { duration } from "../../topology/options.ts";
@@ -69,6 +70,8 @@ export class Link<Client> {
     const warn = (message: string) => {
       isSpeaker ||= !this.#isOutageLogged;
       this.#isOutageLogged = true;
+      // Each of them listens to the signal while it pauses.
+      setMaxListeners(0, caller.signal);
       if (isSpeaker) caller.log.warn(message);
     };
     const log = { warn, info: (message: string) => isSpeaker && caller.log.info(message) };

@@ -67,7 +67,8 @@ class SourceSpout<Receipt> implements HostedSpout {
 
   next(): void {
     this.#emitWhatFits();
-    const isWanted = this.#taken === this.#fresh.length && this.#replays.size < MAX_WAITING_REPLAYS;
+    const isWanted =
+      this.#taken === this.#fresh.length && this.#replays.size < MAX_WAITING_REPLAYS && this.#out.credit > 0;
     // Reading goes on beside `next`, so a source that is waiting for data holds no replay back.
     if (isWanted && !this.#isReading && !this.#hasEnded) this.#read().catch((error) => this.#crash(error));
   }
@@ -115,14 +116,14 @@ class SourceSpout<Receipt> implements HostedSpout {
 
   async #read(): Promise<void> {
     this.#isReading = true;
-    const deliveries = await this.#source?.read(Math.max(1, this.#out.credit));
+    const deliveries = await this.#source?.read(this.#out.credit);
     this.#isReading = false;
     this.#hasEnded = deliveries === undefined;
     this.#fresh = deliveries ?? [];
     this.#taken = 0;
     this.#unacked += this.#fresh.length;
     if (this.#hasEnded && this.#unacked === 0) this.#out.finish();
-    else if (this.#isActive && this.#fresh.length > 0 && this.#out.credit > 0) this.next();
+    else if (this.#isActive && this.#fresh.length > 0) this.next();
   }
 
   #commit(): void {
