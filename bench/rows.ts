@@ -47,6 +47,20 @@ export const ROWS = {
     baseline: TRIALS.stormWorkers,
     target: { timesBetter: 2 },
   },
+  trident: {
+    title: "Trident in batches of 10,000, state on disk against state in memory, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalTrident,
+    baseline: TRIALS.stormTrident,
+    target: { timesBetter: 2 },
+  },
+  "trident-small": {
+    title: "The same in batches of 1,000, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalTridentSmall,
+    baseline: TRIALS.stormTridentSmall,
+    target: { timesBetter: 2 },
+  },
   pystorm: {
     title: "pystorm on both, lines/s",
     figure: "linesPerSec",

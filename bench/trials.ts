@@ -24,6 +24,17 @@ const withAdapters = { "shamal.use.adapters": "true" };
 const paced = { "workload.rate": 200 };
 const twoWorkers = { ...native, name: "native, two workers", config: { "topology.workers": 2 } };
 
+/** Storm would start a batch every 500 ms, and one at a time. */
+function trident(host: HostName, batchLines: number): Trial {
+  const topology = host === "Shamal" ? join(workloadsDir, "trident.ts") : "TridentWordCount";
+  const pace = {
+    "topology.trident.batch.emit.interval.millis": host === "Shamal" ? 0 : 1,
+    "topology.max.spout.pending": 4,
+  };
+  const config = { ...pace, "workload.batch.lines": batchLines };
+  return { name: `Trident, batches of ${batchLines}`, host, topology, venv: bareVenvDir, config };
+}
+
 function finite(lines: number): Trial {
   const topology = join(workloadsDir, "finite.ts");
   return { name: `${lines} lines`, host: "Shamal", topology, venv: bareVenvDir, config: { "workload.lines": lines } };
@@ -50,6 +61,10 @@ export const TRIALS = {
   stormWorkers: { ...twoWorkers, host: "Storm cluster", topology: "NativeWordCount" },
   shamalPaced: { ...withStorm, name: "Python adapter, paced", host: "Shamal", config: paced },
   stormPaced: { ...stock, name: "stock storm.py, paced", host: "Storm", config: paced },
+  shamalTrident: trident("Shamal", 10_000),
+  stormTrident: trident("Storm", 10_000),
+  shamalTridentSmall: trident("Shamal", 1000),
+  stormTridentSmall: trident("Storm", 1000),
   shamalOneTimes: finite(200_000),
   shamalTenTimes: finite(2_000_000),
   shamalState: { ...withStorm, name: "durable state", host: "Shamal", topology: join(workloadsDir, "with-state.yaml") },

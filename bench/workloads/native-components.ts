@@ -95,7 +95,7 @@ function reportedCounts(folder: string): [string, number][] {
   return readdirSync(folder).flatMap((name) => JSON.parse(readFileSync(join(folder, name), "utf8")));
 }
 
-function expectedCounts(sentences: readonly string[], emitted: number): Map<string, number> {
+export function expectedCounts(sentences: readonly string[], emitted: number): Map<string, number> {
   const expected = new Map<string, number>();
   for (const [index, sentence] of sentences.slice(0, emitted).entries()) {
     const times = Math.ceil((emitted - index) / sentences.length);
