@@ -154,3 +154,14 @@ test("state ties a name to a supervisor, across kills and that supervisor's loss
   await expect.poll(seats).toEqual(["b1"]);
   expect(await homes()).toEqual(["b"]);
 });
+
+test("a ZooKeeper that has lost its data learns from the supervisors where state is", async () => {
+  const { state, first } = await started();
+  const remembered = (supervisor, timeMs) => [
+    { name: "t", homes: [{ component: "c0", supervisor, host: "h", pinned: "[[],[]]" }], timeMs },
+  ];
+  await state.supervisors.update("a", (record) => ({ ...record, remembered: remembered("a", 1) }));
+  await state.supervisors.update("b", (record) => ({ ...record, remembered: remembered("c", 2) }));
+  await submit(first, { "shamal.state": true });
+  await expect.poll(() => state.stateHomes.get("t")).toMatchObject([{ supervisor: "c" }]);
+});

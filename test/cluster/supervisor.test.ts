@@ -73,7 +73,7 @@ async function rig(settings = {}) {
       onTestFinished(end);
       return { store, log, end };
     },
-    async assign({ shell = {}, bolts = [], epoch = 0, status = "ACTIVE" } = {}) {
+    async assign({ shell = {}, bolts = [], epoch = 0, status = "ACTIVE", stateHomes = [] } = {}) {
       await expect.poll(() => state.supervisors.keys()).toHaveLength(1);
       const [supervisor] = await state.supervisors.keys();
       const release = {
@@ -85,7 +85,7 @@ async function rig(settings = {}) {
         { tasks: [2, ...bolts.map((_, index) => 3 + index)], supervisor, address: { host: HOST, port }, epoch },
       ];
       await state.storms.put(ID, { name: "t", status, release, logLevels: {} });
-      await state.assignments.put(ID, { run: "1", release, seats });
+      await state.assignments.put(ID, { run: "1", release, seats, stateHomes });
     },
     /** The pid of a running worker, other than `former`. */
     async running(former?: number) {
@@ -182,4 +182,17 @@ test("a worker that ends with tuples undone says so in its log", async () => {
   await expect.poll(it.workerLog).toContain("ZeroDivisionError");
   await it.state.storms.remove(ID);
   await expect.poll(it.workerLog).toContain("lost: lines (task 2): 1 tracked tuple");
+});
+
+test("a supervisor remembers where state is, and says so when it starts again", async () => {
+  const it = await rig();
+  const first = it.start();
+  const homes = [{ component: "lines", supervisor: "other", host: "elsewhere", pinned: "" }];
+  await it.assign({ stateHomes: homes });
+  await it.running();
+  await first.end();
+  it.start();
+  await expect
+    .poll(async () => [...(await it.state.supervisors.all()).values()][0].remembered)
+    .toMatchObject([{ name: "t", homes }]);
 });

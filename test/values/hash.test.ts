@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { hashFields } from "../../src/values/hash.ts";
+import { partitionOf } from "../../src/values/partition.ts";
 
 const hash = (...values) => hashFields(values, [...values.keys()]);
 
@@ -28,4 +29,10 @@ test.each([
   const counts = new Array(8).fill(0);
   for (let n = 0; n < 16_000; n++) counts[hash(keyOf(n)) % 8]++;
   for (const count of counts) expect(Math.abs(count - 2000)).toBeLessThan(200);
+});
+
+test("a key's partition is a stored format too", () => {
+  const keys = ["be", ["be", 2], 1, null, { b: 1, a: 2 }];
+  expect(keys.map((key) => partitionOf([key], [0]))).toEqual([23, 23, 834, 726, 82]);
+  expect(partitionOf(["be", 2], [0, 1])).toBe(400);
 });

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { plural } from "../../engine/errors.ts";
 import type { LogSink } from "../../engine/log.ts";
 import type { ClusterState } from "../state/cluster-state.ts";
@@ -100,7 +99,8 @@ export class Reconciler {
       : [storms.stepToRemove(id), ...(last.assignment ? [assignments.stepToRemove(id)] : [])];
     if (steps.length === 0) return cluster;
     const homes = next?.assignment?.stateHomes ?? last.stateHomes;
-    if (!isDeepStrictEqual(homes, last.stateHomes)) steps.push(stateHomes.stepToPut(last.storm.name, homes));
+    const isNewRun = next !== undefined && next.assignment?.run !== last.assignment?.run;
+    if (isNewRun && homes.length + last.stateHomes.length > 0) steps.push(stateHomes.stepToPut(last.storm.name, homes));
     await this.#state.commit(steps);
     if (!next?.storm.pending) this.#drains.end(id);
     for (const message of news(last, next, cluster))

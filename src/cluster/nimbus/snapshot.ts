@@ -21,10 +21,17 @@ export async function readTopologies(state: ClusterState): Promise<Topology[]> {
       id,
       storm,
       assignment,
-      stateHomes: assignment?.stateHomes ?? (await state.stateHomes.get(storm.name)) ?? [],
+      stateHomes: assignment?.stateHomes ?? (await readStateHomes(state, storm.name)),
     };
   });
   return (await Promise.all(topologies)).sort((a, b) => a.storm.submittedMs - b.storm.submittedMs);
+}
+
+async function readStateHomes(state: ClusterState, name: string): Promise<readonly StateHome[]> {
+  const recorded = await state.stateHomes.get(name);
+  if (recorded) return recorded;
+  const remembered = [...(await state.supervisors.all()).values()].flatMap((record) => record.remembered ?? []);
+  return remembered.filter((entry) => entry.name === name).sort((a, b) => b.timeMs - a.timeMs)[0]?.homes ?? [];
 }
 
 export async function readMachines(state: ClusterState): Promise<Machine[]> {

@@ -13,6 +13,15 @@ export interface SupervisorRecord {
   readonly slots: readonly number[];
   readonly tags: readonly string[];
   readonly startedMs: number;
+  /** As of when this record was made. */
+  readonly remembered?: readonly RememberedHomes[] | undefined;
+}
+
+/** Where a topology's state was when a supervisor last ran a part of it. */
+export interface RememberedHomes {
+  readonly name: string;
+  readonly homes: readonly StateHome[];
+  readonly timeMs: number;
 }
 
 /** Ephemeral, under `HOST:PORT`. */

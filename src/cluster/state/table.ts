@@ -94,12 +94,12 @@ export class Table<T> {
   /** Keeps an ephemeral record in place, from session to session, until `signal` aborts. It goes with the last one. */
   async announce(key: string, record: T, signal: AbortSignal): Promise<void> {
     const path = this.#pathOf(key);
-    const create: Step = { op: "create", path, data: encodeRecord(record), ephemeral: true };
     let claimed = false;
     const round = async () => {
       const present = await this.#store.read(path);
       if (present && claimed) return;
       await ensurePath(this.#store, this.#path);
+      const create: Step = { op: "create", path, data: encodeRecord(record), ephemeral: true };
       // One left by an earlier process is swapped in a single step, so that nobody sees a gap.
       await this.#store.commit(present ? [{ op: "remove", path }, create] : [create]);
       claimed = true;

@@ -5,6 +5,7 @@ import process from "node:process";
 import { ExplainedError } from "../../engine/errors.ts";
 import { isRunning, markOf, type ProcessMark } from "../../state/process-mark.ts";
 import { encodeLocal, readLocal, writeLocal } from "./local-file.ts";
+import { StateRegister } from "./state-register.ts";
 
 /** A supervisor's part of `storm.local.dir`, which is locked until it is released or the process ends. */
 export class Home {
@@ -14,6 +15,7 @@ export class Home {
   readonly code: string;
   /** Holds a folder for each port. */
   readonly workers: string;
+  readonly register: StateRegister;
   readonly #lock: string;
 
   constructor(localDir: string) {
@@ -23,6 +25,7 @@ export class Home {
     this.#lock = join(folder, "lock.json");
     for (const each of [this.code, this.workers]) mkdirSync(each, { recursive: true, mode: 0o700 });
     this.#take(localDir);
+    this.register = new StateRegister(join(folder, "statehomes.json"));
     const idFile = join(folder, "id.json");
     this.id = readLocal<{ id: string }>(idFile)?.id ?? randomUUID();
     writeLocal(idFile, { id: this.id });

@@ -61,12 +61,13 @@ export class Supervisor {
     const { host, slots, tags, relayEveryMs } = this.#config;
     const { supervisors, storms, assignments } = this.#state;
     const { read, tend, relay } = this.#bells;
-    const { id } = this.#home;
+    const { id, register } = this.#home;
     const watches = [storms.watch(read.ring), assignments.watch(read.ring)];
     this.#log({ level: "info", message: `supervisor ${id} on ${host} offers ports ${slots.join(", ") || "(none)"}` });
     try {
       await together(signal, [
-        (stop) => supervisors.announce(id, { host, slots, tags, startedMs: Date.now() }, stop),
+        (stop) =>
+          supervisors.announce(id, { host, slots, tags, startedMs: Date.now(), remembered: register.entries }, stop),
         repeat(() => this.#read(), read, REREAD_MS),
         repeat(async () => this.#tend(), tend, TEND_MS),
         repeat(() => this.#send(), relay, relayEveryMs),
@@ -93,7 +94,9 @@ export class Supervisor {
   }
 
   async #read(): Promise<void> {
-    this.#duties = await readDuties(this.#state, this.#home.id);
+    const duties = await readDuties(this.#state, this.#home.id);
+    for (const duty of duties.byPort.values()) this.#home.register.note(duty);
+    this.#duties = duties;
     this.#bells.tend.ring();
   }
 
