@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
+import { testTopology } from "../../src/testing/index.ts";
 import { type Batch, type BatchSpout, count, END, type Stream, trident } from "../../src/trident/index.ts";
 import { listSpout, PlainState, runToEnd, stateFolder } from "./support.ts";
 
@@ -164,6 +165,17 @@ describe("a replay", () => {
     await runToEnd(wordCount(lines(), state, tap), { config: { "topology.message.timeout.secs": 0.3 } });
     expect(state.object).toEqual(COUNTS);
   });
+});
+
+test("chunks and signals that are lost at random cost only replays", async () => {
+  const state = new PlainState();
+  const config = { "shamal.restart.backoff.ms": 1, "shamal.restart.backoff.max.ms": 1 };
+  const topology = wordCount(lines([...LINES, ...LINES, ...LINES]), state);
+  const running = await testTopology(topology, { config, failures: { lines: 0.05, counts: 0.05 } });
+  await running.until(() => running.logs.some(({ message }) => message.startsWith("the input has ended")));
+  await running.stop();
+  expect(running.failed("coordinator").length).toBeGreaterThan(3);
+  expect(state.object).toEqual({ a: 6, b: 6, c: 9 });
 });
 
 test("a committer finishes each batch once, in txid order, after the batch bolts before it", async () => {

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import type { Values } from "../../src/index.ts";
@@ -111,6 +112,15 @@ test("windows in time keep their rows over a restart, and close when the input e
     ["a", 5],
     ["b", 2],
   ]);
+});
+
+test("a run ends with its input, although a slide passes during every batch", async () => {
+  const topology = trident("brisk");
+  const rows = topology.newStream("rows", listSpout(["v"], [[[1]]]));
+  rows.window({ length: "1h" }, { n: count() });
+  rows.window({ name: "brisk", length: "1ms" }, { n: count() });
+  rows.batchBolt({ create: () => ({ finish: () => setTimeout(2) }) });
+  expect((await runToEnd(topology)).summary.losses).toEqual([]);
 });
 
 test("a window whose size has changed does not read what the old one stored", async () => {

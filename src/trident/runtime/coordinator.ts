@@ -58,6 +58,8 @@ export class Coordinator implements HostedSpout {
     }
     this.#out = out;
     this.#journal = await Journal.open(this.#context);
+    const { txid } = this.#journal.committed;
+    if (txid > 0) this.#context.log.info(`going on after batch ${txid}, from where the spouts had got to`);
     await this.#spouts.open({ ...this.#context, wake: this.#wake });
   }
 
@@ -71,7 +73,7 @@ export class Coordinator implements HostedSpout {
   }
 
   next(): void {
-    if (this.#schedule.isDue(this.#last.timeMs, this.#nowMs())) this.#wake();
+    if (this.#schedule.isDue(this.#last, this.#nowMs())) this.#wake();
   }
 
   ack(id: unknown): void {
@@ -126,9 +128,15 @@ export class Coordinator implements HostedSpout {
     while (this.#isWoken && this.#mayBegin) {
       this.#isWoken = false;
       if (await this.#beginNext()) this.#isWoken = true;
-      else if (this.#spouts.haveEnded && this.#flights.length === 0) this.#out.finish();
+      else if (this.#spouts.haveEnded && this.#flights.length === 0) this.#finish();
     }
     this.#isFilling = false;
+  }
+
+  #finish(): void {
+    this.#isActive = false;
+    this.#context.log.info(`the input has ended, and every batch has committed, up to batch ${this.#last.txid}`);
+    this.#out.finish();
   }
 
   /** False if there is nothing to do. */
@@ -141,7 +149,7 @@ export class Coordinator implements HostedSpout {
     if (!begun) {
       const timeMs = Math.max(last.timeMs, this.#nowMs());
       const isLast = this.#needsLastBatch && this.#spouts.haveEnded && !last.isLast && txid > 1;
-      if (plans.length === 0 && !isLast && !this.#schedule.isDue(last.timeMs, timeMs)) return false;
+      if (plans.length === 0 && !isLast && !this.#schedule.isDue(last, timeMs)) return false;
       begun = { txid, timeMs, isLast, plans: this.#spouts.binding(plans) };
       journal.begin(begun);
     }

@@ -1,4 +1,5 @@
 import type { Timer } from "../graph.ts";
+import type { Entry } from "./journal.ts";
 
 /** Says when windows in time need a batch although no spout has rows. */
 export class Schedule {
@@ -19,8 +20,8 @@ export class Schedule {
   }
 
   /** Whether a window that may hold rows has ended since the last batch. */
-  isDue(lastBatchMs: number, nowMs: number): boolean {
-    if (lastBatchMs === 0 || lastBatchMs > this.#lastRowsMs + this.#horizonMs) return false;
+  isDue({ timeMs: lastBatchMs, isLast }: Entry, nowMs: number): boolean {
+    if (isLast || lastBatchMs === 0 || lastBatchMs > this.#lastRowsMs + this.#horizonMs) return false;
     return this.#timers.some(({ slideMs }) => Math.floor(nowMs / slideMs) > Math.floor(lastBatchMs / slideMs));
   }
 }
