@@ -136,6 +136,7 @@ async function readBuiltin(draft: Draft, node: YamlNode, options: YamlNode | und
   const name = reader.text(node, `"builtin" of ${nameOf(draft)}`)?.value;
   if (name === undefined) return;
   const fitting = new Map(Object.entries(BUILTINS).filter(([, { role }]) => role === draft.role));
+  const other = draft.role === "spout" ? "bolt" : "spout";
   const definition = fitting.get(name.toLowerCase());
   const builtin = await loadBuiltin(draft.role, name.toLowerCase());
   if (builtin) {
@@ -144,6 +145,8 @@ async function readBuiltin(draft: Draft, node: YamlNode, options: YamlNode | und
   } else if (definition) {
     draft.adopt(definition);
     if (options) reader.report(options, `the built-in ${describe(name)} takes no options. Remove them.`);
+  } else if (Object.hasOwn(CATALOG[other], name.toLowerCase())) {
+    reader.report(node, `${describe(name)} is a built-in ${other}. Move it to "${other}s".`);
   } else {
     const known = [...fitting.keys(), ...Object.keys(CATALOG[draft.role])];
     reader.report(node, `${describe(name)} is no built-in ${draft.role}. ${suggest(name, known)}`);

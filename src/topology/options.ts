@@ -40,6 +40,14 @@ function faultsOf(issue: z.core.$ZodIssue): OptionFault[] {
     const known = issue.message.split("\n");
     return issue.keys.map((key) => ({ path: [...path, key], message: `is unknown. ${suggest(key, known)}` }));
   }
+  if (issue.code === "invalid_union") {
+    // If the value has the shape of just one alternative, the mistake lies within that.
+    const [meant, ...others] = issue.errors.filter((issues) =>
+      issues.every((each) => each.path.length > 0 || each.code === "unrecognized_keys"),
+    );
+    if (meant && others.length === 0)
+      return meant.flatMap((each) => faultsOf({ ...each, path: [...path, ...each.path] }));
+  }
   const found = issue.input === undefined ? "missing" : describe(issue.input);
   return [{ path, message: `is ${found}. It must be ${issue.message}.` }];
 }

@@ -7,6 +7,7 @@ import { AckedRun } from "../../src/connectors/shared/acked-run.ts";
 import { loadPeer, PEERS } from "../../src/connectors/shared/peer.ts";
 import { Replays } from "../../src/connectors/shared/replays.ts";
 import { retrying } from "../../src/connectors/shared/retry.ts";
+import { obstaclesToStorm } from "../../src/storm/package/portability.ts";
 import { loadFiles } from "../support/load-files.ts";
 
 test("the mark of a run is the end of its unbroken acks, in whatever order they come", () => {
@@ -72,7 +73,9 @@ test("memcached's keys are legal, distinct, and stay as they are", () => {
   );
   expect(keyFor("é 5%")).toBe("é%205%25");
   expect(keyFor("k".repeat(251)).slice(198)).toMatchInlineSnapshot(`"kk%%O4BZxjeTmkg73Hvu8J8RtWZYG-bRTiUIOzBBt3cX3gI"`);
-  expect([..."abcdefghijkl"].map(serverChooser(["a:1", "b:1", "c:1"])).join("")).toMatchInlineSnapshot(`"011020212212"`);
+  expect([..."abcdefghijkl"].map(serverChooser(["a:1", "b:1", "c:1"])).join("")).toMatchInlineSnapshot(
+    `"011020212212"`,
+  );
 });
 
 test.each([
@@ -85,6 +88,14 @@ test.each([
 ])("a cluster takes %s with %j and %i tasks only if it is pinned", async (builtin, config, parallelism, fault) => {
   const options = builtin === "stdin" ? {} : { path: "/var/log/app.log" };
   const { spec } = await loadFiles(JSON.stringify({ spouts: [{ id: "in", builtin, options, config, parallelism }] }));
-  if (fault) expect(() => admit(() => spec)).toThrow(fault);
+  if (fault)
+    expect(() => admit(() => spec)).toThrow(
+      expect.objectContaining({ value: { msg: expect.stringContaining(fault) } }),
+    );
   else expect(admit(() => spec)).toEqual(spec);
+});
+
+test("Apache Storm, which pins nothing, is given no spout of local files", async () => {
+  const { blueprint } = await loadFiles("spouts: [{ id: in, builtin: file, options: { path: a } }]");
+  expect(obstaclesToStorm(blueprint)).toMatchObject([{ message: expect.stringContaining("its machine's files") }]);
 });

@@ -16,6 +16,10 @@ const SHARED = {
   keepNames: true,
 } as const satisfies BuildOptions;
 
+/** Bundled CommonJS calls `require` for Node's own modules. */
+const REQUIRE =
+  'import * as __shamalModule from "node:module";\nvar require = __shamalModule.createRequire(import.meta.url);';
+
 export interface Bundle {
   readonly content: Uint8Array;
   /** What it imports of Shamal, beside `shamal` itself. */
@@ -30,9 +34,8 @@ export async function bundleCode(entry: string, home: string, resources: string)
   // Code finds its data files from its own place, so it is told the one that it had beside the resources.
   const place = relative(join(resources, OWN_FOLDER), home).split("/").map(encodeURIComponent).join("/");
   const banner = [
-    'import * as __shamalModule from "node:module";',
+    REQUIRE,
     'import * as __shamalUrl from "node:url";',
-    "var require = __shamalModule.createRequire(import.meta.url);",
     `var __shamalHome = new URL(${JSON.stringify(place)}, import.meta.url).href;`,
     "var __shamalFile = __shamalUrl.fileURLToPath(__shamalHome);",
     'var __shamalFolder = __shamalFile.slice(0, __shamalFile.lastIndexOf("/"));',
@@ -72,6 +75,7 @@ export function bundleServer(hasLibraries: boolean): Promise<Uint8Array> {
     entryPoints,
     absWorkingDir: sources,
     minifyWhitespace: true,
+    banner: { js: REQUIRE },
     plugins: [withoutLazyParts(hasLibraries, sources)],
   });
 }
@@ -99,10 +103,13 @@ const LIBRARIES = /^(storm\/(catalog|entry-points)\.|(connectors|trident|windowi
 
 const withoutLazyParts = (hasLibraries: boolean, sources: string): Plugin => ({
   name: "lazy-parts",
-  setup({ onResolve }) {
-    onResolve({ filter: /./ }, ({ kind, importer }) => {
-      const isKept = kind !== "dynamic-import" || (hasLibraries && LIBRARIES.test(relative(sources, importer)));
-      return isKept ? undefined : { external: true };
+  setup(build) {
+    build.onResolve({ filter: /./ }, async ({ kind, importer, path, resolveDir }) => {
+      if (kind !== "dynamic-import") return undefined;
+      if (!hasLibraries || !LIBRARIES.test(relative(sources, importer))) return { external: true };
+      // A client library that is not installed is missed only by a component that loads it.
+      const { errors } = await build.resolve(path, { kind: "import-statement", resolveDir });
+      return errors.length > 0 ? { external: true } : undefined;
     });
   },
 });

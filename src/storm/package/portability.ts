@@ -1,5 +1,6 @@
 import type { Blueprint, SpecPath } from "../../topology/blueprint.ts";
 import type { Findings } from "../../topology/checks/finding.ts";
+import { LOCAL_INPUT } from "../../topology/checks/local-input.ts";
 import { describe, nameOf } from "../../topology/describe.ts";
 import type { Problem } from "../../topology/problem.ts";
 import { parseReference, textsIn } from "../../topology/secret-reference.ts";
@@ -58,6 +59,12 @@ function* checkConfig(config: ConfigSpec, at: SpecPath, owner: string): Findings
     } else if (key === "shamal.drpc.function" && value !== null) {
       const fix = "Submit to a Shamal cluster.";
       yield { path, message: `the DRPC function${owner} is not portable: it needs Shamal's DRPC server. ${fix}` };
+    } else if (key === LOCAL_INPUT) {
+      const fix = "Read from a server, or submit to a Shamal cluster.";
+      yield {
+        path,
+        message: `the input${owner} is its machine's ${value}, and Storm's scheduler pins nothing. ${fix}`,
+      };
     } else if (key.startsWith("shamal.placement.") && value !== null && value !== false) {
       yield { path, message: `${is}, and Storm's scheduler pins nothing. Remove it, or submit to a Shamal cluster.` };
     }
