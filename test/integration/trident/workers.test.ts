@@ -8,10 +8,10 @@ const topology = trident("spread");
 const rows = Array.from({ length: 3000 }, (_, n) => [n, n % 3]);
 const numbers = topology.newStream("numbers", fixedBatchSpout({ fields: ["n", "k"], rows, batchSize: 1500 })).parallelismHint(2);
 const script = (code, outputs) => shellFunction({ command: ["python3", "-c", "import storm; storm.bolt(" + code + ").run()"], outputs });
-const big = numbers.shuffle().each(script("lambda n: [(10 ** 30 + n, 1.0)]", ["big", "float"]), { inputs: ["n"] }).parallelismHint(2);
+const big = numbers.shuffle().each(script("lambda n: (10 ** 30 + n, 1.0)", ["big", "float"]), { inputs: ["n"] }).parallelismHint(2);
 numbers
   .join(big.project("n", "big", "float"), { on: ["n"] })
-  .each(script("lambda float: [(repr(float),)]", ["spelt"]), { inputs: ["float"] })
+  .each(script("lambda float: repr(float)", ["spelt"]), { inputs: ["float"] })
   .parallelismHint(3)
   .groupBy("k", "spelt")
   .window({ length: 500 }, { part: sum("big") })
