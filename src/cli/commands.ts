@@ -34,6 +34,19 @@ const graph: Declaration = (program, output, finish) =>
     .description("Prints a topology as a Mermaid flowchart.")
     .action(async (file, flags) => finish(await (await import("./graph.ts")).graphCommand(file, flags, output)));
 
+const migrate: Declaration = (program, output, finish) =>
+  command(program, "migrate", "migrate flux.yaml > topology.yaml", "migrate app.jar --out app")
+    .summary("turn a Flux topology into the short form")
+    .description(
+      "Prints a Flux topology as short-form YAML, with a TODO comment wherever a Java class needs replacing.",
+    )
+    .argument("<file>", "a Flux file, or a jar that holds one")
+    .option("--out <dir>", "write topology.yaml and the resources folder there; no file is overwritten")
+    .option("-f, --filter <file>", "fill placeholders from a Java properties file, instead of keeping them")
+    .option("-e, --env-filter", "fill ENV- placeholders from the environment, instead of keeping them")
+    .option("--topology <yaml>", "for a jar: the Flux file to read, in it or on disk")
+    .action(async (file, flags) => finish(await (await import("./migrate.ts")).migrateCommand(file, flags, output)));
+
 const init: Declaration = (program, output, finish) =>
   command(program, "init", "init my-project --lang python")
     .summary("make a new project")
@@ -121,6 +134,7 @@ export const COMMANDS = [
   run,
   validate,
   graph,
+  migrate,
   feed,
   replay,
   serve,

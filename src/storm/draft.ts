@@ -3,7 +3,7 @@ import type { ComponentDefinition, Front } from "../topology/definition.ts";
 import type { ComponentSpec, InputSpec, LineFormat, ShellSpec, StreamSpec } from "../topology/spec.ts";
 import type { Exact } from "../values/value.ts";
 import { Places } from "./places.ts";
-import { exactOf, type YamlNode } from "./yaml/node.ts";
+import { exactOf, type YamlMap, type YamlNode } from "./yaml/node.ts";
 import type { Placed, Reader } from "./yaml/reader.ts";
 
 /** A spout or bolt while it is being read. Flux's methods and the short form's keys fill in the same draft. */
@@ -17,6 +17,8 @@ export class Draft {
   shell: ShellSpec | undefined;
   code: NativeCode | undefined;
   front: Front | undefined;
+  /** Set by a Java class that is only another way to write a built-in with these options. */
+  builtin: { readonly name: string; readonly options: YamlMap } | undefined;
   /** False once a problem may have hidden one of its streams. */
   isReadable = true;
   readonly #reader: Reader;

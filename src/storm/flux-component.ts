@@ -6,8 +6,9 @@ import { suggest } from "../topology/suggest.ts";
 import { BUILTINS } from "./builtins.ts";
 import { CATALOG, loadBuiltin } from "./catalog.ts";
 import { Draft } from "./draft.ts";
-import { classesLike } from "./java-components.ts";
-import { buildObject, OBJECT_KEYS } from "./java-object.ts";
+import { scalarAt } from "./java-bean.ts";
+import { playClass } from "./java-components.ts";
+import { OBJECT_KEYS } from "./java-object.ts";
 import { type FluxScope, readExport } from "./module-export.ts";
 import { splitCommand } from "./split-command.ts";
 import type { YamlNode } from "./yaml/node.ts";
@@ -108,18 +109,12 @@ async function define(draft: Draft, node: YamlNode, keys: Keys, scope: FluxScope
     if (fault) reader.report(exported, `${exported.what} ${fault}`);
     else if (exported) draft.adopt(exported.value as ComponentDefinition);
   } else {
-    const className = reader.text(keys.className, `"className" of ${owner}`);
-    const other = draft.role === "spout" ? "bolt" : "spout";
-    const classes = await classesLike(className?.value ?? "");
-    if (className && classes[other].has(className.value)) {
-      reader.report(
-        className,
-        `${owner} has the class "${className.value}", which is a ${other}. Move it to "${other}s".`,
-      );
-    } else if (className) {
-      const alternative = 'Replace it with "command:" for a program, or "module:" for TypeScript.';
-      buildObject(draft, className, keys, { owner, classes: classes[draft.role], alternative, refs, reader });
-    }
+    const problemsBefore = reader.problems.length;
+    await playClass(draft, keys, scope);
+    const { builtin } = draft;
+    // After a problem, here or in `components`, options would be missing for no fault of their own.
+    const isWhole = reader.problems.length === problemsBefore && ![...refs.values()].includes(undefined);
+    if (builtin && isWhole) await readBuiltin(draft, scalarAt(node.location, builtin.name), builtin.options, scope);
   }
 }
 

@@ -14,6 +14,8 @@ export interface FileOptions {
   readonly config?: ConfigSpec | undefined;
   readonly filter?: string | undefined;
   readonly envFilter?: boolean | undefined;
+  /** Whether a placeholder that has no value is kept, shielded, for a file that is to be written again. */
+  readonly keepsPlaceholders?: boolean;
   /** The folder that stands in for Java's. */
   readonly classpath: string;
 }
@@ -38,7 +40,8 @@ const MAX_INCLUDES = 100;
 /** Throws if a file cannot be parsed: without it, most other problems would be false. */
 export async function readSections(file: string, options: FileOptions, reader: Reader): Promise<Sections> {
   const properties = options.filter === undefined ? undefined : await readProperties(options.filter);
-  const filters = { properties, useEnv: options.envFilter ?? false, config: options.config };
+  const { envFilter: useEnv = false, config, keepsPlaceholders = false } = options;
+  const filters = { properties, useEnv, config, keepsPlaceholders };
   const main = await readOne(file, await textOf(file, "this file", { file }), filters, reader);
   let sections: Sections = main;
   if (main.includes.length > MAX_INCLUDES)

@@ -30,7 +30,12 @@ export async function readFlux(file: string, options: FluxOptions): Promise<Blue
   });
   const defaults = Object.fromEntries([...sections.config].map(([key, { value }]) => [key, exactOf(value)]));
   const filler = new Filler({ ...defaults, ...options.config }, reader);
-  const scope = { reader, filler, refs: readRefs(sections.components, reader), importModule: options.importModule };
+  const scope = {
+    reader,
+    filler,
+    refs: await readRefs(sections.components, reader),
+    importModule: options.importModule,
+  };
   const written = await readDrafts(sections, scope);
   const edges = await readEdges(sections.streams, scope);
   const inputs = inputsOf(written, edges, reader);

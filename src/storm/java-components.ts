@@ -1,9 +1,11 @@
 import process from "node:process";
 import type { ComponentDefinition } from "../topology/definition.ts";
+import { nameOf } from "../topology/describe.ts";
 import { DEFAULT_STREAM } from "../topology/spec.ts";
 import { BUILTINS } from "./builtins.ts";
 import type { Draft } from "./draft.ts";
-import type { JavaClass } from "./java-object.ts";
+import { buildObject, type JavaClass, type ObjectRecord } from "./java-object.ts";
+import type { FluxScope } from "./module-export.ts";
 
 const shell: JavaClass<Draft> = {
   construct: {
@@ -79,13 +81,39 @@ const CORE_CLASSES: ComponentClasses = {
   ]),
 };
 
+const loadConnectors = async () => (await import("./connectors/classes.ts")).CONNECTOR_CLASSES;
+
 /** By a part of a class's package. Start-up time counts, so each is loaded on use. */
 const LIBRARIES: Readonly<Record<string, () => Promise<ComponentClasses>>> = {
   ".drpc.": async () => (await import("./java-drpc.ts")).DRPC_CLASSES,
+  ".kafka.": loadConnectors,
+  ".redis.": loadConnectors,
 };
 
 /** The Java spouts and bolts that have an equivalent here, as far as `className` may be one of them. */
-export async function classesLike(className: string): Promise<ComponentClasses> {
+async function classesLike(className: string): Promise<ComponentClasses> {
   const [, load] = Object.entries(LIBRARIES).find(([part]) => className.includes(part)) ?? [];
   return load ? load() : CORE_CLASSES;
+}
+
+/** Fills in a draft as the Java object that `keys` describe would behave. */
+export async function playClass(
+  draft: Draft,
+  keys: ObjectRecord,
+  { refs, reader }: Pick<FluxScope, "refs" | "reader">,
+) {
+  const owner = nameOf(draft);
+  const className = reader.text(keys.className, `"className" of ${owner}`);
+  if (!className) return;
+  const other = draft.role === "spout" ? "bolt" : "spout";
+  const classes = await classesLike(className.value);
+  if (classes[other].has(className.value)) {
+    reader.report(
+      className,
+      `${owner} has the class "${className.value}", which is a ${other}. Move it to "${other}s".`,
+    );
+    return;
+  }
+  const alternative = 'Replace it with "command:" for a program, or "module:" for TypeScript.';
+  buildObject(draft, className, keys, { owner, classes: classes[draft.role], alternative, refs, reader });
 }

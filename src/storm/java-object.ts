@@ -31,7 +31,10 @@ export interface Member<Target> {
 }
 
 export interface JavaClass<Target> {
-  readonly construct: Member<Target>;
+  /** Absent if only a factory makes one. */
+  readonly construct?: Member<Target>;
+  /** Its static methods that make an object. */
+  readonly factories?: Readonly<Record<string, Member<Target>>>;
   readonly methods?: Readonly<Record<string, Member<Target>>>;
 }
 
@@ -45,7 +48,7 @@ export interface ObjectScope<Target> {
   readonly reader: Reader;
 }
 
-type ObjectRecord = YamlRecord<(typeof OBJECT_KEYS)[number]>;
+export type ObjectRecord = YamlRecord<(typeof OBJECT_KEYS)[number]>;
 
 /** Plays a Flux object on `target`, in Flux's order: constructor, properties, config methods. */
 export function buildObject<Target>(
@@ -62,8 +65,6 @@ export function buildObject<Target>(
     reader.report(className, `${owner} needs the Java class "${className.value}", and Shamal runs no Java. ${hint}`);
     return;
   }
-  const factory = object.factory ?? object.factoryArgs;
-  if (factory) reader.report(factory, `${owner} names a factory, but its class has none. Use "constructorArgs".`);
   const invoke = (
     member: Member<Target>,
     name: string,
@@ -81,8 +82,14 @@ export function buildObject<Target>(
       `${what} has ${args.length} argument${args.length === 1 ? "" : "s"}. It takes ${forms}.`,
     );
   };
-  const constructorArgs = reader.list(object.constructorArgs, `"constructorArgs" of ${owner}`);
-  invoke(known.construct, "the constructor", constructorArgs, object.constructorArgs ?? className);
+  const maker = makerOf(known, className, object, scope);
+  if (maker)
+    invoke(
+      maker.member,
+      maker.name,
+      reader.list(object[maker.key], `"${maker.key}" of ${owner}`),
+      object[maker.key] ?? className,
+    );
   const methods = new Map(Object.entries(known.methods ?? {}));
   for (const { name, args } of [...setterCalls(object, scope), ...methodCalls(object, scope)]) {
     const method = methods.get(name.value);
@@ -93,6 +100,36 @@ export function buildObject<Target>(
         `${owner} has no method ${describe(name.value)}. ${suggest(name.value, [...methods.keys()])}`,
       );
   }
+}
+
+/** The factory that an object names, or else its constructor. */
+function makerOf<Target>(
+  known: JavaClass<Target>,
+  className: Placed<string>,
+  object: ObjectRecord,
+  { owner, reader }: Scope,
+) {
+  const factories = new Map(Object.entries(known.factories ?? {}));
+  const written = object.factory ?? object.factoryArgs;
+  if (written && factories.size === 0) {
+    reader.report(written, `${owner} names a factory, but its class has none. Use "constructorArgs".`);
+  }
+  if (known.construct && (!written || factories.size === 0)) {
+    return { member: known.construct, name: "the constructor", key: "constructorArgs" } as const;
+  }
+  const name = reader.text(object.factory, `"factory" of ${owner}`)?.value ?? "";
+  const member = factories.get(name);
+  if (member) return { member, name, key: "factoryArgs" } as const;
+  return reader.report(
+    written ?? className,
+    `${owner} needs one of these as "factory": ${[...factories.keys()].join(", ")}.`,
+  );
+}
+
+/** The arguments that an object of an unknown class is made with. */
+export function argumentsOf({ constructorArgs, factoryArgs }: ObjectRecord, scope: Scope): YamlNode[] {
+  const written = scope.reader.list(constructorArgs ?? factoryArgs, `the arguments of ${scope.owner}`);
+  return written.flatMap((argument) => resolveRefs(argument, scope) ?? []);
 }
 
 /** Matches the class in another package, such as Storm's old `backtype.storm`. */

@@ -10,6 +10,7 @@ export interface Filters {
   /** From the file given to `--filter`. */
   readonly properties: ReadonlyMap<string, string> | undefined;
   readonly useEnv: boolean;
+  readonly keepsPlaceholders?: boolean;
   /** From `-c`. It reaches only the keys that Flux does not have, and is filled in after parsing. */
   readonly config?: ConfigSpec | undefined;
 }
@@ -37,6 +38,7 @@ export function substitute(written: string, file: string, filters: Filters, warn
     if (uncommented[offset] === " " && (value === undefined || value.includes("\n"))) return placeholder;
     const isForConfig = value === undefined || Object.hasOwn(filters.config ?? {}, name);
     if (isForConfig && filledLater.some(([start, end]) => start <= offset && offset < end)) return shield(placeholder);
+    if (value === undefined && filters.keepsPlaceholders) return shield(placeholder);
     if (value === undefined) {
       const message = `${placeholder} has no value, and stays as written. ${hintFor(name, filters)}`;
       warnings.push({ message, location: locateWritten(offset) });

@@ -26,6 +26,14 @@ export interface JarOptions extends ReadOptions {
   readonly inJar?: boolean | undefined;
 }
 
+/** The paths that reading a Flux topology needs. */
+export interface FluxFiles {
+  readonly yaml: string;
+  readonly filter: string | undefined;
+  readonly resources: string;
+  readonly classpath: string;
+}
+
 /** A jar that is unpacked in a temporary folder, until it is released or the process ends. */
 export class OpenJar {
   readonly #file: string;
@@ -39,10 +47,8 @@ export class OpenJar {
 
   async read(options: JarOptions): Promise<Written> {
     const file = this.#file;
-    const fault = fileFault(file);
-    if (fault) refuse(`this file ${fault}`, { file });
-    const { mainClass, flux, filter, inJar, config = {} } = options;
-    this.#names = await unpackJar(file, this.#folder, [flux ?? "", filter ?? ""].map(entryName));
+    const { mainClass, flux, config = {} } = options;
+    await this.#unpack(options);
     const resources = join(this.#folder, RESOURCES);
     if (mainClass !== undefined && mainClass !== FLUX_CLASS) this.#refuseClass(mainClass);
     if (flux === undefined && this.#isPackaged()) {
@@ -51,8 +57,14 @@ export class OpenJar {
     }
     // Whoever built the jar chose its files, so packaging it again leaves none out.
     writeFileSync(join(this.#folder, IGNORE_FILE), "!*\n");
-    const yaml = flux === undefined ? this.#onlyTopology() : this.#find(flux, inJar);
-    return readYaml(yaml, { ...options, filter: filter && this.#find(filter, inJar) }, resources, this.#folder);
+    const { yaml, filter, classpath } = this.#fluxFiles(options);
+    return readYaml(yaml, { ...options, filter }, resources, classpath);
+  }
+
+  /** In place of `read`, for one who reads the Flux file in a way of their own. */
+  async findFlux(options: JarOptions): Promise<FluxFiles> {
+    await this.#unpack(options);
+    return this.#fluxFiles(options);
   }
 
   /** Names a file by its place in the jar, as Java does, since the temporary one will be gone. */
@@ -63,6 +75,22 @@ export class OpenJar {
 
   release(): void {
     this.#reaper.close();
+  }
+
+  async #unpack({ flux = "", filter = "" }: JarOptions): Promise<void> {
+    const file = this.#file;
+    const fault = fileFault(file);
+    if (fault) refuse(`this file ${fault}`, { file });
+    this.#names = await unpackJar(file, this.#folder, [flux, filter].map(entryName));
+  }
+
+  #fluxFiles({ flux, filter, inJar }: JarOptions): FluxFiles {
+    return {
+      yaml: flux === undefined ? this.#onlyTopology() : this.#find(flux, inJar),
+      filter: filter && this.#find(filter, inJar),
+      resources: join(this.#folder, RESOURCES),
+      classpath: this.#folder,
+    };
   }
 
   #isPackaged(): boolean {

@@ -85,7 +85,7 @@ async function importModule(file: string): Promise<Exports> {
   return importUserModule(file);
 }
 
-function resourcesBeside(file: string): string {
+export function resourcesBeside(file: string): string {
   const folder = dirname(resolve(file));
   const resources = join(folder, "resources");
   return statSync(resources, { throwIfNoEntry: false })?.isDirectory() ? resources : folder;

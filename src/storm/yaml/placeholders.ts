@@ -17,6 +17,12 @@ export function shield(placeholder: string): string {
   return `\uE000\uE001${placeholder.slice(2, -1).replaceAll("[", "\uE003").replaceAll("]", "\uE004")}\uE002`;
 }
 
+export function unshield(text: string): string {
+  return text.replace(UNFILLED, (_placeholder, name: string) => `\${${bracketed(name)}}`);
+}
+
+const bracketed = (name: string) => name.replaceAll("\uE003", "[").replaceAll("\uE004", "]");
+
 /** Where the values of these keys of spouts and bolts, and the section `trident`, lie in `text`, as pairs of offsets. */
 export function rangesOf(keys: readonly string[], text: string): (readonly [start: number, end: number])[] {
   const shielded = text.replace(PLACEHOLDER, shield);
@@ -68,7 +74,7 @@ export class Filler {
   #fillScalar(node: YamlScalar): YamlScalar {
     let whole: Exact | undefined;
     const text = node.text.replace(UNFILLED, (placeholder, name: string) => {
-      const value = this.#lookUp(name.replaceAll("\uE003", "[").replaceAll("\uE004", "]"), node);
+      const value = this.#lookUp(bracketed(name), node);
       if (placeholder === node.text) whole = value;
       return typeof value === "string" ? value : encodeJson(value);
     });

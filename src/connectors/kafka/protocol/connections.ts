@@ -13,6 +13,13 @@ export type Lane = "control" | "data";
 
 export type Request<T> = (connection: Connection) => Promise<T>;
 
+interface Opened {
+  readonly connection: Connection;
+  readonly ready: Promise<void>;
+  /** What broke it. The requests that were under way hear only that it closed. */
+  failure?: Error;
+}
+
 export function addressText({ host, port }: Address): string {
   return `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
 }
@@ -22,7 +29,7 @@ export class Connections {
   readonly #client: Client;
   readonly #clientId: string;
   readonly #options: ConnectionOptions;
-  readonly #open = new Map<string, { readonly connection: Connection; readonly ready: Promise<void> }>();
+  readonly #open = new Map<string, Opened>();
   #isClosed = false;
 
   constructor(client: Client, { clientId, sasl, tls: tlsOption, requestTimeout }: ConnectionSettings) {
@@ -41,14 +48,15 @@ export class Connections {
   async ask<T>(broker: Address, lane: Lane, request: Request<T>): Promise<T> {
     if (this.#isClosed) throw new KafkaFault("the task has stopped", false);
     const key = `${lane} ${addressText(broker)}`;
-    const { connection, ready } = this.#open.get(key) ?? this.#connect(key, broker);
+    const opened = this.#open.get(key) ?? this.#connect(key, broker);
+    const { connection, ready } = opened;
     try {
       await ready;
       return await request(connection);
     } catch (error) {
       if (error instanceof this.#client.ResponseError) return (error as { response?: T }).response as T;
       this.#drop(key, connection);
-      throw faultOfError(this.#client, error, addressText(broker));
+      throw faultOfError(this.#client, opened.failure ?? error, addressText(broker));
     }
   }
 
@@ -62,10 +70,11 @@ export class Connections {
     // Node sends no server name unless told to, and hosted brokers route by it.
     const tlsServerName = tls !== undefined && tls.servername === undefined && isIP(broker.host) === 0;
     const connection = new this.#client.Connection(this.#clientId, { ...this.#options, tlsServerName });
-    // Whatever was under way is rejected as well.
-    connection.on("error", () => {});
+    connection.on("error", (error) => {
+      opened.failure ??= error;
+    });
     connection.once("close", () => this.#drop(key, connection));
-    const opened = { connection, ready: this.#greet(connection, broker) };
+    const opened: Opened = { connection, ready: this.#greet(connection, broker) };
     this.#open.set(key, opened);
     return opened;
   }

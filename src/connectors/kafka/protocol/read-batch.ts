@@ -1,4 +1,4 @@
-import type { Buffer } from "node:buffer";
+import { Buffer } from "node:buffer";
 import { reasonOf } from "../../shared/retry.ts";
 import { AT, FLAG } from "./batch-format.ts";
 import type { Client } from "./client.ts";
@@ -12,6 +12,10 @@ export interface KafkaRecord {
   readonly value: Buffer | null;
   readonly headers: readonly Header[];
 }
+
+/** Java frames Snappy as a series of blocks, and the library reads no more than one. */
+const XERIAL_MAGIC = Buffer.from("\x82SNAPPY\0", "latin1");
+const XERIAL_HEAD_BYTES = 16;
 
 const NO_HEADERS: readonly Header[] = [];
 
@@ -46,9 +50,19 @@ function decompress(client: Client, codec: number, bytes: Buffer): Buffer {
   if (!algorithm) throw new Error(`it is compressed in a way that is unknown (${codec})`);
   if (!algorithm.available) throw new Error("it is compressed with zstd, which needs Node 22.15 or later, or Deno");
   try {
-    return algorithm.decompressSync(bytes);
+    const isFramed = bytes.subarray(0, XERIAL_MAGIC.length).equals(XERIAL_MAGIC);
+    if (!isFramed) return algorithm.decompressSync(bytes);
+    return Buffer.concat(Array.from(xerialBlocks(bytes), (block) => algorithm.decompressSync(block)));
   } catch (cause) {
     throw new Error(`it cannot be decompressed: ${reasonOf(cause)}`);
+  }
+}
+
+function* xerialBlocks(bytes: Buffer): Iterable<Buffer> {
+  for (let at = XERIAL_HEAD_BYTES; at < bytes.length; ) {
+    const end = at + 4 + bytes.readUInt32BE(at);
+    yield bytes.subarray(at + 4, end);
+    at = end;
   }
 }
 
