@@ -19,6 +19,14 @@ async function zooKeeper(...command: string[]): Promise<string> {
   return stdout;
 }
 
+/** A node's data is gzip, which that client cannot print. */
+async function contentOf(path: string): Promise<string> {
+  const script = `const client = require("node-zookeeper-client").createClient("127.0.0.1:2181");
+    client.connect();
+    client.getData(process.argv[1], (_error, data) => { console.log(String(zlib.gunzipSync(data))); client.close(); });`;
+  return (await daemons.run([process.execPath, "-e", script, path], projectDir)).stdout;
+}
+
 test("on a cluster the metadata is in ZooKeeper alone, and a new submission goes on from it", {
   timeout: 400_000,
 }, async () => {
@@ -59,7 +67,7 @@ test("on a cluster the metadata is in ZooKeeper alone, and a new submission goes
   expect(counted.sort()).toEqual(countedByUnix(input));
 
   const nodes = (await zooKeeper("ls", "-R", NODE)).split("\n").filter((path) => path.startsWith(`${NODE}/trident/`));
-  const contents = await Promise.all(nodes.map((path) => zooKeeper("get", path)));
+  const contents = await Promise.all(nodes.map((path) => contentOf(path)));
   expect(contents.join().replaceAll("\\", "")).toMatch(/"committed":\{"txid":6,.*"lines":50000/);
 
   await zooKeeper("deleteall", NODE);
