@@ -17,6 +17,7 @@ import {
   sum,
   transactionalMap,
 } from "../trident/index.ts";
+import { CATALOG, loadBuiltin } from "./catalog.ts";
 import { splitCommand } from "./split-command.ts";
 import { loadSource, TRIDENT_SOURCES } from "./trident-catalog.ts";
 import { AGGREGATE, type DeclaredStep, type DeclaredStream, OPERATIONS } from "./trident-schema.ts";
@@ -61,7 +62,7 @@ class DeclaredBuilder {
       const operation = this.#operationOf(step, groups !== undefined);
       if (!operation) return;
       if (operation !== "groupBy")
-        stream = this.#apply(operation, step as Required<DeclaredStep>, stream, groups ?? stream);
+        stream = await this.#apply(operation, step as Required<DeclaredStep>, stream, groups ?? stream);
       groups = step.groupBy === undefined ? undefined : stream?.groupBy(...listOf(step.groupBy));
       if (step.parallelism) stream?.parallelismHint(step.parallelism);
       if (step.config) stream?.config(step.config);
@@ -97,12 +98,12 @@ class DeclaredBuilder {
     return operation;
   }
 
-  #apply(
+  async #apply(
     operation: Exclude<Operation, "groupBy">,
     step: Required<DeclaredStep>,
     stream: StreamBuilder,
     groups: GroupsBuilder,
-  ): StreamBuilder | undefined {
+  ): Promise<StreamBuilder | undefined> {
     switch (operation) {
       case "each":
       case "flatMap":
@@ -128,6 +129,12 @@ class DeclaredBuilder {
         const state = groups.persistentAggregate(name, definition, aggregatesOf(aggregates));
         this.#states.set(name, state);
         return state.newValuesStream();
+      }
+      case "sink": {
+        const { builtin: name, options = {} } = step.sink;
+        const make = await loadBuiltin("bolt", name.toLowerCase());
+        if (make) return stream.sink(make(options as never));
+        return this.#report(`${describe(name)} is no built-in bolt. ${suggest(name, Object.keys(CATALOG.bolt))}`);
       }
       case "stateQuery": {
         const { state: name, key = [] } = step.stateQuery;

@@ -59,6 +59,12 @@ export const OPERATIONS = {
       key: names.optional().describe("The fields that hold the key. Default: the grouped fields."),
     })
     .describe("Appends what a state holds for each row's key, or nulls."),
+  sink: z
+    .strictObject({
+      builtin: name.describe("A built-in bolt that only writes, such as `file` or `kafka`."),
+      options: z.record(z.string(), z.unknown()).optional().describe("Its options."),
+    })
+    .describe("Writes the rows while their batch commits, and hands them on. A replay writes them again."),
 };
 
 export const stepSchema = z

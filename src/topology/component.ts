@@ -141,6 +141,8 @@ export interface BoltCode {
   readonly concurrency: number;
   readonly ordered: boolean;
   create(context: TaskContext): Bolt;
+  /** It only writes, and can do so for a Trident stream too. */
+  readonly isSink?: true;
   /** Why it could not work with these inputs. Validation asks. */
   inputFaults?(inputs: readonly KnownInput[], tasks: number): Iterable<InputFault>;
 }

@@ -1,11 +1,13 @@
-import { describeError } from "../../engine/errors.ts";
+import { describeError, ExplainedError } from "../../engine/errors.ts";
 import type { HostBoltOutput, HostContext, HostedBolt } from "../../engine/hosting.ts";
 import { describeTuple } from "../../engine/observer.ts";
 import type { EngineTuple } from "../../engine/tuple.ts";
 import { appendDeadLetter } from "../../multilang/dead-letter.ts";
 import { mask } from "../../secrets/mask.ts";
-import type { AnyTuple, Config, Tuple } from "../../topology/component.ts";
+import type { AnyTuple, BoltCode, Config, Tuple } from "../../topology/component.ts";
 import { type BoltDefinition, bolt } from "../../topology/definition.ts";
+import type { RowSink, SinkBolt } from "../../trident/operators/sink.ts";
+import { preview } from "../../values/json-encode.ts";
 
 /** Writes tuples somewhere, many at a time. */
 export interface Sink<Item> {
@@ -30,10 +32,11 @@ export interface BatchedSinkOptions<Item> {
 /** A bolt whose batch is what arrived during the write before, so it waits for no timer. */
 export function batchedSink<Item>(options: BatchedSinkOptions<Item>): BoltDefinition<unknown> {
   const create = (context: unknown) => new BatchedSink(options, context as HostContext) as never;
-  return bolt<unknown>({ config: options.config ?? {}, create });
+  const definition = bolt<unknown>({ config: options.config ?? {}, create });
+  return { ...definition, code: { ...(definition.code as BoltCode), isSink: true } };
 }
 
-class BatchedSink<Item> implements HostedBolt {
+class BatchedSink<Item> implements HostedBolt, SinkBolt {
   readonly #options: BatchedSinkOptions<Item>;
   readonly #context: HostContext;
   #out!: HostBoltOutput;
@@ -50,6 +53,17 @@ class BatchedSink<Item> implements HostedBolt {
   async prepare(out: HostBoltOutput): Promise<void> {
     this.#out = out;
     this.#sink = await this.#options.open(this.#context);
+  }
+
+  async openForRows(): Promise<RowSink> {
+    const sink = await this.#options.open(this.#context);
+    const { batchSize } = this.#options;
+    const write = async (tuples: readonly AnyTuple[]) => {
+      for (let from = 0; from < tuples.length; from += batchSize) {
+        await this.#writeRows(sink, tuples.slice(from, from + batchSize));
+      }
+    };
+    return { write, close: () => sink.close() };
   }
 
   execute(given: Tuple): void {
@@ -101,8 +115,32 @@ class BatchedSink<Item> implements HostedBolt {
     }
   }
 
+  /** A row that can be neither written nor set aside fails its batch. */
+  async #writeRows(sink: Sink<Item>, given: readonly AnyTuple[]): Promise<void> {
+    const [tuples, items]: [AnyTuple[], Item[]] = [[], []];
+    const refuse = (tuple: AnyTuple, error: unknown) => {
+      if (this.#setAside(tuple, error)) return;
+      const fix = "To set such rows aside, set shamal.dead.letter.file";
+      throw new ExplainedError(`cannot write the row ${preview(tuple.values)}: ${describeError(error)}. ${fix}`);
+    };
+    for (const tuple of given) {
+      try {
+        items.push(sink.encode(tuple));
+        tuples.push(tuple);
+      } catch (error) {
+        refuse(tuple, error);
+      }
+    }
+    const refusals = items.length > 0 ? await sink.write(items) : undefined;
+    for (const [index, error] of (refusals ?? []).entries()) if (error) refuse(tuples[index] as AnyTuple, error);
+  }
+
+  #setAside(tuple: AnyTuple, error: unknown): boolean {
+    return appendDeadLetter(tuple, mask(describeError(error)), this.#context);
+  }
+
   #refuse(tuple: EngineTuple, error: unknown): void {
-    const isSetAside = appendDeadLetter(tuple, mask(describeError(error)), this.#context);
+    const isSetAside = this.#setAside(tuple, error);
     this.#context.log.recurringError(error, () => `${isSetAside ? "set aside" : "failed"} ${describeTuple(tuple)}: `);
     this.#out.settle(tuple, isSetAside ? "acked" : "faulted");
   }

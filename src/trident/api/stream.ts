@@ -21,6 +21,7 @@ import { objectReader } from "../rows.ts";
 import { addAggregate, addLeaders, addPartitionAggregate, partsOf } from "./aggregating.ts";
 import { Call } from "./call.ts";
 import { addJoin, addMerge } from "./combining.ts";
+import { addSink } from "./sinks.ts";
 import { addLookUp, addPartitionPersist, addPersistentAggregate, addQuery, type Kept } from "./states.ts";
 import { addWindow } from "./windows.ts";
 
@@ -160,6 +161,10 @@ export class StreamBuilder extends GroupsBuilder {
 
   partitionPersist(...args: unknown[]): StateBuilder {
     return new StateBuilder(this.graph, addPartitionPersist(new Call(this.graph, "partitionPersist"), this.edge, args));
+  }
+
+  sink(given: unknown): StreamBuilder {
+    return this.extend("sink", (call) => addSink(call, this.edge, given));
   }
 
   batchBolt(given: unknown): StreamBuilder {

@@ -1,6 +1,6 @@
 // The fluent API as the compiler sees it. `F` is the type of a stream's rows.
 import type { Config } from "../../topology/component.ts";
-import type { FieldList } from "../../topology/definition.ts";
+import type { BoltDefinition, FieldList } from "../../topology/definition.ts";
 import type { StateStore, StoreSpec } from "../../topology/state-store.ts";
 import type { Value, Values } from "../../values/value.ts";
 import type { Aggregator, Combiner, Emit, Reducer, RowOf } from "../aggregators.ts";
@@ -145,6 +145,8 @@ export interface Stream<F> extends Groups<F, never> {
       ): unknown;
     },
   ): Stream<Flat<F & RowOf<Outputs>>>;
+  /** Writes the rows while their batch commits, and then hands them on. A replay writes them again. */
+  sink(bolt: BoltDefinition<unknown>): Stream<F>;
   /** Replaces the rows with what an object emits, which is made for each task and each attempt at a batch. */
   batchBolt<const Outputs extends FieldList = NoFields>(
     bolt: { readonly outputs?: Outputs } & BatchBoltCode<F, NoInfer<RowOf<Outputs>>>,
