@@ -1,9 +1,11 @@
-import { ExplainedError, plural } from "../engine/errors.ts";
+import { ExplainedError, plural, StartError } from "../engine/errors.ts";
 import type { HostContext } from "../engine/hosting.ts";
 import { keyWidthOf } from "../topology/checks/keyed-state.ts";
 import type { AnyTuple } from "../topology/component.ts";
 import type { StateKey } from "../topology/state-store.ts";
+import { toPlain } from "../values/admit.ts";
 import { shorten } from "../values/json-encode.ts";
+import { parseJsonExactly } from "../values/json-parse.ts";
 import { ownerOf, partitionOf, partitionsOwnedBy } from "../values/partition.ts";
 import type { Value } from "../values/value.ts";
 import { keyText } from "./key-text.ts";
@@ -42,6 +44,17 @@ export class KeyRule {
       `the state key ${shorten(text, 200)} belongs to another of this bolt's ${plural(taskCount, "task")}. ` +
         `${adviceFor(fields)}, or set the parallelism to 1`,
     );
+  }
+
+  /** A row in another partition than its key's would read as absent, or hide the key's later values. */
+  checkStored({ partition, key }: StateKey): void {
+    const plain = toPlain(parseJsonExactly(key));
+    if (this.partitionOf(plain) === partition) return;
+    const edited = 'If it was changed in a dump, remove its "partition" there, and restore that with --replace';
+    const regrouped =
+      "If its input was grouped by another number of fields, group it as before, or give the bolt a new id to start with no state";
+    const advice = Array.isArray(plain) ? `${regrouped}. ${edited}` : edited;
+    throw new StartError(`its state has the key ${shorten(key, 200)} in the wrong partition, ${partition}. ${advice}`);
   }
 
   /** The key that a tuple was grouped by, if it was. */

@@ -2,9 +2,6 @@ import { StartError } from "../engine/errors.ts";
 import type { HostContext } from "../engine/hosting.ts";
 import { groupingFault } from "../topology/checks/keyed-state.ts";
 import type { StateStore, StateTable } from "../topology/state-store.ts";
-import { toPlain } from "../values/admit.ts";
-import { shorten } from "../values/json-encode.ts";
-import { parseJsonExactly } from "../values/json-parse.ts";
 import { KeyRule, type Place } from "./key-rule.ts";
 import { type Codec, StateCache } from "./state-cache.ts";
 
@@ -45,13 +42,8 @@ export async function openKeyedRows(context: HostContext, options: KeyedOptions)
 async function checkPlacement(table: StateTable, rule: KeyRule): Promise<void> {
   let sampled = 0;
   for await (const rows of table.scan?.(rule.partitions) ?? []) {
-    for (const { partition, key } of rows) {
-      if (rule.partitionOf(toPlain(parseJsonExactly(key))) !== partition) {
-        throw new StartError(
-          `its state has the key ${shorten(key, 200)}, which was stored when its input was grouped by another number ` +
-            "of fields. Group it as before, or give the bolt a new id to start with no state",
-        );
-      }
+    for (const row of rows) {
+      rule.checkStored(row);
       if (++sampled >= SAMPLED_ROWS) return;
     }
   }

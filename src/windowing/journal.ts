@@ -35,6 +35,8 @@ type Stored = { readonly version: number; readonly layout: string } & (
 export class Journal implements Saved, SliceWatcher<WindowKey, unknown> {
   /** Whether any input has been tracked. If none was, no result is. */
   isTracked = false;
+  /** How many tuples are in open windows. */
+  held = 0;
   readonly #table: StateTable;
   readonly #contents: Contents;
   readonly #layout: string;
@@ -75,6 +77,7 @@ export class Journal implements Saved, SliceWatcher<WindowKey, unknown> {
           const slice = { start, end, size, held: this.#contents.decode(held), row: row.key };
           series.get(key.id)?.slices.push([order, slice]);
           this.isTracked ||= tracked;
+          this.held += size;
         }
       }
     }
@@ -87,6 +90,10 @@ export class Journal implements Saved, SliceWatcher<WindowKey, unknown> {
   /** Every window of the partition that ends at or before this has fired. */
   firedThrough(partition: number): number {
     return this.#firedThrough[partition] as number;
+  }
+
+  get lastFired(): number {
+    return Math.max(...this.#firedThrough);
   }
 
   fired(partition: number, end: number): void {
@@ -103,10 +110,12 @@ export class Journal implements Saved, SliceWatcher<WindowKey, unknown> {
   }
 
   changed(key: WindowKey, slice: Slice<unknown>): void {
+    this.held++;
     this.#slices.set(slice, key);
   }
 
   dropped(key: WindowKey, slice: Slice<unknown>): void {
+    this.held -= slice.size;
     this.#slices.delete(slice);
     this.#remove(key.partition, slice.row);
   }

@@ -32,6 +32,7 @@ export interface Fired<Key, Held> extends Span {
 
 /** Hears of every change, in order to store it. */
 export interface SliceWatcher<Key, Held> {
+  /** One more item has gone into it. */
   changed(key: Key, slice: Slice<Held>): void;
   dropped(key: Key, slice: Slice<Held>): void;
 }

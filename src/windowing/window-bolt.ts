@@ -10,6 +10,7 @@ import { hashValue } from "../values/hash.ts";
 import { preview } from "../values/json-encode.ts";
 import { partitionsOwnedBy } from "../values/partition.ts";
 import { ValueError, type Values } from "../values/value.ts";
+import { tellOfOpen, tellOfRestored } from "./carry-over.ts";
 import { type Contents, contentsOf, type Row } from "./contents.ts";
 import { groupingFaults } from "./inputs.ts";
 import { Journal, type Result } from "./journal.ts";
@@ -75,6 +76,7 @@ export class WindowBolt implements HostedBolt {
       failed: (result, pauseMs) => this.#failed(result, pauseMs),
     });
     for (const { key, slices } of series) this.#pacing.restore(key, slices);
+    tellOfRestored(context, plan, journal);
     this.#isOpen = true;
     for (const result of results) this.#outbox.send(result);
     this.flush();
@@ -131,6 +133,7 @@ export class WindowBolt implements HostedBolt {
     }
     await this.#checkpoints.finish();
     this.#strays.sumUp();
+    if (!isOver) tellOfOpen(this.#context, this.#journal);
     if (isOver && this.#awaitsRoom) throw new ExplainedError("its receivers took no more, so some windows stay open");
     if (failing.length === 0) return;
     const message = `${plural(failing.length, "result")} kept failing, and will be sent again by the next run`;

@@ -63,6 +63,15 @@ test("a dump that a person wrote, with a BOM, CRLF and blank lines, seeds a bolt
   expect(dump).toContain('"key":1,"value":[1.0,1e400],');
 });
 
+test("a key that was changed in a dump, and left in its old partition, stops the run", async () => {
+  const folder = project("be");
+  const rows = Array.from({ length: 400 }, (_, key) => JSON.stringify({ component: "count", key, value: 1 }));
+  rows.push('{"component":"count","key":"be","value":40,"partition":839}');
+  writeFileSync(join(folder, "seed.jsonl"), [HEADER, ...rows].join("\n"));
+  await succeeds("state restore seed.jsonl", folder);
+  expect(await refusal("run topology.yaml", folder)).toMatch(/"be" in the wrong partition.*remove its "partition"/);
+});
+
 test.each([
   ['{"component":"count","key":"b","val', "dump.jsonl:3: this line is not JSON"],
   ['{"component":"count","key":"b"}', 'dump.jsonl:3: a row needs "component"'],

@@ -22,7 +22,7 @@ test("the windows page's first topology prints what it shows", async () => {
 });
 
 test("its Python function runs", async () => {
-  const topology = counts.replace(/ {2}- id: count\n( {4}.*\n)+/, withFunction);
+  const topology = counts.replace(/bolts:\n {2}- id: count\n( {4}.*\n)+/, withFunction);
   const output = await outputOf("t.yaml", { "t.yaml": topology, "median.py": blocks("windows", "python")[0] });
   expect(valuesOf(output).map(([, , median]) => median)).toEqual([21.5, 7]);
 });

@@ -33,6 +33,10 @@ test("so does a change in place that could not be stored", async () => {
   expect(message).toMatch(/cannot keep storm.state\['.'\]: it holds a dict with the key 200/);
 });
 
+test("so does an assignment to storm.state", async () => {
+  expect(await errorOf(python("storm.state = {word: 1}"))).toContain("storm.state was assigned to");
+});
+
 test.each([
   ["state: true, parallelism: 2", "t.yaml:4:", "sends one key to several tasks"],
   ["state: { ttl: 30 }", "t.yaml:3:", "a duration with a unit"],

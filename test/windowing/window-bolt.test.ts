@@ -88,6 +88,16 @@ describe("the watermark", () => {
     const next = await runWindow(COUNTS, at(2, 12), { table });
     expect([countsOf(results), countsOf(next.results), next.late.length]).toEqual([[1], [2], 1]);
   });
+
+  test("the log tells of windows that outlive a run", async () => {
+    const first = await runWindow(COUNTS, at(1, 11, 12), { drains: true });
+    expect(first.log).toMatch(/^its input has not ended, so windows that hold 2 tuples stay open. The next start/);
+    expect((await runWindow(COUNTS, at(13), { table: first.table })).log).toBe(
+      "goes on from where it stopped: its open windows hold 2 tuples, and windows up to 1970-01-01T00:00:10Z have fired",
+    );
+    const config = { "shamal.state.store": "memory" };
+    expect((await runWindow(COUNTS, at(1), { drains: true, config })).log).toContain("1 tuple stay open, and are lost");
+  });
 });
 
 describe("bad tuples", () => {

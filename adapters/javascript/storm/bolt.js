@@ -91,7 +91,7 @@ async function startEach({ id, comp, stream, task, tuples }, start) {
     const busy = start(new TupleClass(batch.knownId, comp, stream, task, tuples[at]));
     if (busy) await busy;
     batch.done = id + at;
-    session.stateLink?.checkpointIfDue();
+    session.stateLink?.endCall();
   }
 }
 

@@ -100,7 +100,7 @@ export interface State<K = unknown, V = unknown> extends Iterable<[K, V]> {
   /** An array or an object that it returns may be changed in place. */
   get(key: K): V | undefined;
   has(key: K): boolean;
-  /** Takes the value as it is at the call. */
+  /** Takes the value as it is when the bolt's call ends, or waits. */
   set(key: K, value: V): this;
   delete(key: K): boolean;
   /** The key's value, which becomes `value` if it had none. */
@@ -111,6 +111,7 @@ export interface State<K = unknown, V = unknown> extends Iterable<[K, V]> {
   keys(): IterableIterator<K>;
   values(): IterableIterator<V>;
   entries(): IterableIterator<[K, V]>;
+  forEach(visit: (value: V, key: K, state: this) => void): void;
 }
 
 /** A map that survives a crash, for a bolt that has `state` declared. */

@@ -60,12 +60,17 @@ class StateLink {
     try {
       this.#batch.tell(`{"command":"state_change",${this.#rows.takeChanges()}}`);
     } catch (error) {
-      this.#stopRun(`cannot keep storm.state: ${/** @type {Error} */ (error).message}`);
+      this.#refuse(error);
     }
     this.#dueMs = Date.now() + CHECKPOINT_MS;
   }
 
-  checkpointIfDue() {
+  endCall() {
+    try {
+      this.#rows.endCall();
+    } catch (error) {
+      this.#refuse(error);
+    }
     if (Date.now() >= this.#dueMs) this.checkpoint();
   }
 
@@ -86,6 +91,11 @@ class StateLink {
       cursor = page.cursor;
       yield page.rows;
     } while (cursor !== null);
+  }
+
+  /** @param {unknown} error */
+  #refuse(error) {
+    this.#stopRun(`cannot keep storm.state: ${/** @type {Error} */ (error).message}`);
   }
 
   /** @param {string} request */

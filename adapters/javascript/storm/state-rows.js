@@ -7,6 +7,7 @@ const { storable, watched } = require("./state-values.js");
 
 /**
  * @typedef {[key: unknown, value?: unknown, expiresMs?: number]} Row
+ * @typedef {{ value: object, text: string }} Given With its JSON as it was last copied.
  * @typedef {{ get(key: string): Row[], pages(): Iterable<Row[]>, changed(): void }} Link
  *
  * @typedef {object} Entry
@@ -25,6 +26,8 @@ class StateRows {
   #entries = new Map();
   /** @type {Map<string, Entry>} */
   #changed = new Map();
+  /** The arrays and objects that this call has set, and may still change. @type {Map<string, Given>} */
+  #given = new Map();
   /** The stored rows that an iteration has come to. @type {Map<string, Row>} */
   #page = new Map();
   /** @type {Link | undefined} */
@@ -51,6 +54,7 @@ class StateRows {
 
   /** @param {string} slot */
   read(slot) {
+    if (this.#given.size > 0) this.#copyAgain(slot);
     const entry = this.#entries.get(slot) ?? this.#load(slot);
     if (!entry || !isLive(entry)) return undefined;
     if (typeof entry.value !== "object") return entry.value;
@@ -67,8 +71,17 @@ class StateRows {
       if (entry) entry.isReplaced = true;
       entry = { value: stored };
       this.#entries.set(slot, entry);
+      if (typeof value === "object" && value !== null) this.#given.set(slot, { value, text: encode(value) });
+      else if (this.#given.size > 0) this.#given.delete(slot);
     }
     this.#touch(slot, entry);
+  }
+
+  /** Takes what was set as it now is, and for good. */
+  endCall() {
+    if (this.#given.size === 0) return;
+    for (const slot of this.#given.keys()) this.#copyAgain(slot);
+    this.#given.clear();
   }
 
   /** The keys may be changed or deleted on the way. */
@@ -95,6 +108,7 @@ class StateRows {
 
   /** The members of a `state_change`. */
   takeChanges() {
+    this.endCall();
     /** @type {Record<string, string[]>} */
     const { keys, values, deleted } = { keys: [], values: [], deleted: [] };
     for (const [slot, { value }] of this.#changed) {
@@ -109,6 +123,17 @@ class StateRows {
     this.#isComplete = false;
     this.#entries.clear();
     this.#page = new Map();
+  }
+
+  /** @param {string} slot */
+  #copyAgain(slot) {
+    const given = this.#given.get(slot);
+    if (!given || encode(given.value) === given.text) return;
+    if (encode(this.#entries.get(slot)?.value) !== given.text) {
+      const ways = "both through what was given to `set` and through what `get` returned. Keep to one";
+      throw new TypeError(`the key ${textOfSlot(slot)} of storm.state was changed ${ways}`);
+    }
+    this.write(slot, given.value);
   }
 
   /** @param {string} slot @param {Entry} entry */

@@ -1,5 +1,6 @@
 "use strict";
 
+const { inspect } = require("node:util");
 const { keyIn, slotOf } = require("./state-keys.js");
 
 /** @import * as api from "./index.js" */
@@ -66,9 +67,27 @@ class State {
     for (const slot of this.#rows.slots()) yield [keyIn(slot), this.#rows.read(slot)];
   }
 
+  /** @param {(value: unknown, key: unknown, state: this) => void} visit */
+  forEach(visit) {
+    for (const [key, value] of this.entries()) visit(value, key, this);
+  }
+
   [Symbol.iterator]() {
     return this.entries();
   }
 }
+
+// A property would pass for a key until the next restart. Freezing would not do: outside strict mode it is silent.
+Object.setPrototypeOf(
+  State.prototype,
+  new Proxy(
+    {},
+    {
+      set(_, name) {
+        throw new TypeError(`storm.state is like a Map, and keeps no property. Use set(${inspect(name)}, value)`);
+      },
+    },
+  ),
+);
 
 module.exports = { State };

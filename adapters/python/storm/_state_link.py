@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from ._wire import encode
 
 TYPE_CHECKING = False
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     Message = dict[str, Any]
 
 TOO_EARLY = "storm.state was used before run(), when it had not been loaded. Use it in `initialize`, or later."
+REPLACED = "storm.state was assigned to, and what took its place would not be kept. Use its clear() or update()."
 
 
 class StateLink:
@@ -49,6 +52,8 @@ class StateLink:
     def checkpoint(self) -> None:
         """Sends the changes, which is what makes the acks before them count. No call may be under way."""
         self.is_owed = self.outbox.is_state_due = False
+        if sys.modules[__package__].state is not self._state:
+            self._stop_run(REPLACED)
         try:
             changes = self._state._take_changes()
         except TypeError as error:  # A replay would only repeat it.

@@ -51,7 +51,10 @@ export class StateLink {
     const { table, rule } = this.#state;
     if (!table.scan) return;
     for await (const rows of table.scan(rule.partitions)) {
-      for (const { key, value } of rows) this.#held.note(key, value);
+      for (const row of rows) {
+        rule.checkStored(row);
+        this.#held.note(row.key, row.value);
+      }
       if (this.#held.fullness > MAX_PRELOAD_FULLNESS) {
         this.#preloaded = [];
         return this.#held.forgot();

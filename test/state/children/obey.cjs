@@ -15,7 +15,28 @@ const actions = {
   "append to all"(item) {
     for (const value of state.values()) if (Array.isArray(value)) value.push(item);
   },
-  entries: () => [...state],
+  entries() {
+    const entries = [];
+    state.forEach((value, key) => void entries.push([key, value]));
+    return entries;
+  },
+  "set, then append"(key, ...items) {
+    const list = [];
+    state.set(key, list);
+    return items.map((item) => list.push(item) && state.get(key).length).concat(list.push("last"));
+  },
+  "append both ways"(key) {
+    const list = [];
+    state.set(key, list).get(key).push(1);
+    list.push(2);
+  },
+  assign(key) {
+    try {
+      state[key] = 1;
+    } catch (error) {
+      return error.message;
+    }
+  },
   size: () => state.size,
   hold(key) {
     held = state.getOrInsert(key, []);

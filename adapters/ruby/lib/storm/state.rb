@@ -36,6 +36,8 @@ module Storm
       !@rows.read(StateValues.slot(key)).equal?(ABSENT)
     end
     alias include? key?
+    alias member? key?
+    alias has_key? key?
 
     def delete(key)
       value = fetch(key) { return nil }
@@ -59,6 +61,7 @@ module Storm
 
       each_key { |key| yield [key, self[key]] }
     end
+    alias each_pair each
 
     def keys
       each_key.to_a
@@ -71,6 +74,7 @@ module Storm
     def size
       each_key.count
     end
+    alias length size
 
     def empty?
       each_key.none? { true }
