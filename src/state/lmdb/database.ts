@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { type Database, open, type RootDatabase } from "lmdb";
 import { StartError } from "../../engine/errors.ts";
 import { DELETION_KEPT_MS, type StateChange, type TableName } from "../../topology/state-store.ts";
+import { guardingExit } from "./exit-guard.ts";
 import * as rows from "./rows.ts";
 import type { Tenancy } from "./tenancy.ts";
 
@@ -18,6 +19,7 @@ export class StateDatabase {
   readonly records: Database<Buffer, Buffer>;
   readonly #expiries: Database<Buffer, Buffer>;
   #isFresh = false;
+  #isClosed = false;
 
   constructor(folder: string, { readOnly = false } = {}) {
     // Without overlapping, a commit ends only when the disk has it.
@@ -60,12 +62,28 @@ export class StateDatabase {
 
   /** Moves reads on to the latest commit. News of another process's commit can only come between turns. */
   refresh(): void {
+    this.checkOpen();
     if (this.#isFresh) return;
     this.#isFresh = true;
     this.root.resetReadTxn();
     queueMicrotask(() => {
       this.#isFresh = false;
     });
+  }
+
+  /** Resolves once `work` is on disk. */
+  transaction<T>(work: () => T): Promise<T> {
+    return guardingExit(() => this.root.transaction(work));
+  }
+
+  /** A task that was still starting may outlive its store, and a read while LMDB closes makes it throw from a timer. */
+  checkOpen(): void {
+    if (this.#isClosed) throw new Error("the state folder has been closed");
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true;
+    return this.root.close();
   }
 
   /** False if the row has a higher stamp. */

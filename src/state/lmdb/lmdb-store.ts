@@ -58,9 +58,10 @@ export class LmdbStore implements StateStore {
     const { database } = this;
     const { folder, tenant, onFailure } = this.#options;
     if (this.#failure) throw this.#failure;
+    database.checkOpen();
     try {
       checkRoom(folder);
-      return await database.root.transaction(() => {
+      return await database.transaction(() => {
         if (database.tenancy?.id !== tenant.id) throw evicted(folder);
         // Rows are reclaimed faster than they can be added.
         if (rows > 0) for (const address of database.expired(2 * rows)) database.erase(address);
@@ -87,7 +88,7 @@ export class LmdbStore implements StateStore {
     await this.#commit(() => {
       if (database.tenancy) database.tenancy = left(database.tenancy);
     }, 0).catch(() => {});
-    await database.root.close();
+    await database.close();
     openHere.delete(this.#realPath);
   }
 }
