@@ -243,8 +243,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     } else if (verdict === "acked") {
       this.#carriedOn();
       this.#suspects.acquit(tuple);
-      if (this.#state?.link && !tuple.isTick) this.#state.link.acked.push(tuple);
-      else this.#out.settle(tuple, verdict);
+      if (!this.#state?.holdsAck(tuple)) this.#out.settle(tuple, verdict);
     } else if (!this.#quarantine.holdsBack(tuple, verdict)) {
       const blamed = verdict === "faulted" && !tuple.isTick && this.#lastFailures.length < MAX_LAST_FAILURES;
       if (blamed) this.#lastFailures.push(tuple);

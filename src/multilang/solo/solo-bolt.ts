@@ -30,7 +30,7 @@ export async function runBoltAlone(
   const solo = new Solo(options);
   const { clock, settings } = solo.context;
   const out = new ReportingOutput(solo, options.report);
-  const state = new TaskState(solo.context, { isRequired: false, place: { inputs: [], taskIndex: 0, taskCount: 1 } });
+  const state = new TaskState(solo.context, { isScratch: true, place: { inputs: [], taskIndex: 0, taskCount: 1 } });
   const bolt = new ShellBolt(solo.context, solo.conversation, new Suspects(), state);
   const tickSecs = settings["topology.tick.tuple.freq.secs"];
   const flushSoon = once(

@@ -52,8 +52,15 @@ export class ChildState {
 
   greeted(): void {
     if (this.#conversation.accepted.includes("state")) this.link?.start();
-    else if (this.#task.isRequired) this.#conversation.dismiss(DOES_NOT_SPEAK);
-    else this.link = undefined;
+    else if (this.#task.isScratch) this.link = undefined;
+    else this.#conversation.dismiss(DOES_NOT_SPEAK);
+  }
+
+  /** Whether the ack now waits for the child's next changes. */
+  holdsAck(tuple: EngineTuple): boolean {
+    if (!this.link || this.#task.isScratch || tuple.isTick) return false;
+    this.link.acked.push(tuple);
+    return true;
   }
 
   /** Whether the tuple may be sent now. If not, `next` will give it. */

@@ -13,17 +13,17 @@ export interface OpenState extends KeyedRows {
 
 /** The keyed state of one instance of a task. Under `--watch` it outlives a child, and for a moment serves two. */
 export class TaskState {
-  /** Whether a child that does not take it is a mistake. */
-  readonly isRequired: boolean;
+  /** For a bolt that runs alone, it is thrown away: the child need not take it, and no ack waits for it. */
+  readonly isScratch: boolean;
   readonly #context: HostContext;
   readonly #place: Place;
   readonly #users = new Set<Required<CheckpointHooks>>();
   #opening: Promise<OpenState> | undefined;
 
-  constructor(context: HostContext, { isRequired = true, place = context as Place } = {}) {
+  constructor(context: HostContext, { isScratch = false, place = context as Place } = {}) {
     this.#context = context;
     this.#place = place;
-    this.isRequired = isRequired;
+    this.isScratch = isScratch;
   }
 
   get isShared(): boolean {
