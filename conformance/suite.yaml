@@ -11,6 +11,7 @@ files:
   - scenarios/faults.yaml
   - scenarios/control.yaml
   - scenarios/batched.yaml
+  - scenarios/state.yaml
 
 handshakes:
   offer: '{"version":1,"capabilities":["batch"]}'

@@ -50,6 +50,10 @@ class Bolt extends storm.BasicBolt {
     }
     if (action === "tick") report(this, "tick", value);
     if (action === "origin") report(this, "origin", [tuple.component, tuple.stream, tuple.task]);
+    if (action === "set") storm.state.set(...value);
+    if (action === "delete") storm.state.delete(value);
+    if (action === "get") report(this, value, storm.state.get(value) ?? null);
+    if (action === "keys") report(this, "keys", [...storm.state.keys()].sort());
     perform(this, action, value, { anchorTupleId: tuple.id }, done);
   }
 }

@@ -61,6 +61,14 @@ class Bolt(storm.Bolt):
             report("tick", value)
         elif action == "origin":
             report("origin", [tup.component, tup.stream, tup.task])
+        elif action == "set":
+            storm.state[value[0]] = value[1]
+        elif action == "delete":
+            del storm.state[value]
+        elif action == "get":
+            report(value, storm.state.get(value))
+        elif action == "keys":
+            report("keys", sorted(key for key in storm.state))
         perform(action, value, anchors=[tup])
         storm.ack(tup)
 

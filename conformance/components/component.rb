@@ -46,6 +46,10 @@ class TestBolt < Storm::Bolt
       ack(@held.pop) until @held.empty?
     when "tick" then report("tick", value)
     when "origin" then report("origin", [tuple.component, tuple.stream, tuple.task])
+    when "set" then Storm.state[value[0]] = value[1]
+    when "delete" then Storm.state.delete(value)
+    when "get" then report(value, Storm.state[value])
+    when "keys" then report("keys", Storm.state.keys.sort)
     else perform(action, value, { anchors: [tuple] })
     end
     ack(tuple)

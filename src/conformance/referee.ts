@@ -8,7 +8,7 @@ import { type Role, roleOf, type Scenario } from "./scenario.ts";
 import { TupleIds } from "./tuple-ids.ts";
 
 const DIALECT_VERSION = 1;
-const CAPABILITIES: readonly unknown[] = ["batch"];
+const CAPABILITIES: readonly unknown[] = ["batch", "state"];
 const REMEMBERED_ROUTES = 4096;
 const DEFAULT_ROUTE = [9];
 
@@ -16,6 +16,7 @@ const COMMON_COMMANDS = ["emit", "log", "error", "metrics", "sync"];
 const PLAIN_COMMANDS = { bolt: [...COMMON_COMMANDS, "ack", "fail"], spout: COMMON_COMMANDS };
 const SHAMAL_COMMANDS = { bolt: ["abort"], spout: ["abort", "finish"] };
 const BATCHED_COMMANDS = ["batch", "task_ids"];
+const STATE_COMMANDS = ["state_change", "state_get", "state_scan", "state_forgot"];
 
 /** Holds a child to the rules that apply in every scenario, and answers its requests for task ids. */
 export class Referee {
@@ -27,6 +28,7 @@ export class Referee {
   readonly #reply: (frame: string) => void;
   readonly #shortRoutes: (readonly number[] | null)[] = [];
   #greeted = false;
+  #hasState = false;
 
   /** `offer` is the handshake's `shamal`. */
   constructor(scenario: Scenario, offer: Exact | undefined, reply: (frame: string) => void) {
@@ -74,6 +76,7 @@ export class Referee {
       );
     }
     this.batched = accepted.includes("batch");
+    this.#hasState = accepted.includes("state");
     return message;
   }
 
@@ -88,6 +91,10 @@ export class Referee {
     if (BATCHED_COMMANDS.includes(command)) {
       if (this.batched) return;
       throw new Breach(`sent "${command}" in plain multilang`, "It batches without having accepted the offer.");
+    }
+    if (STATE_COMMANDS.includes(command)) {
+      if (this.#hasState) return;
+      throw new Breach(`sent "${command}" without state`, 'It keeps state without having accepted "state".');
     }
     throw new Breach(`sent ${showField(command)}, which is no command of a ${this.#role}`, "The command is misspelt.");
   }
