@@ -2,7 +2,7 @@
 import { describe } from "../../topology/describe.ts";
 import type { Guarantee, MapState, State, StateDefinition } from "../contracts.ts";
 import type { Edge, OperatorContext, Step } from "../graph.ts";
-import { committing, Layout, type Update, type Updater, updateAggregates, updateWith } from "../operators/persist.ts";
+import { committing, Layout, type UpdateOf, type Updater, updateAggregates, updateWith } from "../operators/persist.ts";
 import { lookUp, type Query, queryWith } from "../operators/query.ts";
 import { identity } from "../operators/rowwise.ts";
 import { combineFirst, partsOf, resultFields } from "./aggregating.ts";
@@ -86,7 +86,7 @@ function addWriter(
   name: unknown,
   given: unknown,
   fields: readonly string[],
-  updateOf: (state: State) => () => Update,
+  updateOf: (state: State) => UpdateOf,
 ): Step {
   const [parts, definition] = [stateParts(call, name, given), given as StateDefinition];
   const flaw = definition?.fault ? undefined : flawOfPair(edge.from.guarantee, definition?.kind);

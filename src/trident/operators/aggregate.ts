@@ -3,15 +3,13 @@ import { concatRows, keyReader, pickRow } from "../rows.ts";
 import { type Fold, leadersFold } from "./aggregation.ts";
 import { NO_ROWS, type Operator, type Rows, type Scope } from "./operator.ts";
 
-export interface Group<S> {
-  /** The values of the grouped fields, as the group's first row spelt them. */
-  readonly key: Values;
-  state: S;
-}
-
-/** One batch's rows, folded by key. */
+/** One batch's rows, folded by key. A group is a position in flat lists, so that it costs no object of its own. */
 export class Groups<S> {
-  readonly byKey = new Map<unknown, Group<S>>();
+  /** By what `keyReader` gives. */
+  readonly positions = new Map<unknown, number>();
+  readonly states: S[] = [];
+  /** Each group's key: its one value, if that is text, and otherwise a row. */
+  readonly #keys: (string | Values)[] = [];
   readonly #indexes: readonly number[];
   readonly #keyOf: (row: Values) => unknown;
   readonly #fold: Fold<S>;
@@ -23,24 +21,41 @@ export class Groups<S> {
   }
 
   take(rows: Rows): Rows {
-    const [byKey, fold, keyOf] = [this.byKey, this.#fold, this.#keyOf];
+    const { positions, states } = this;
+    const fold = this.#fold;
+    const keyOf = this.#keyOf;
     for (let index = 0; index < rows.length; index++) {
       const row = rows[index] as Values;
       const id = keyOf(row);
-      const group = byKey.get(id);
-      if (group === undefined) byKey.set(id, { key: pickRow(row, this.#indexes), state: fold.first(row) });
-      else group.state = fold.next(group.state, row);
+      const position = positions.get(id);
+      if (position === undefined) this.#add(id, row);
+      else states[position] = fold.next(states[position] as S, row);
     }
     return NO_ROWS;
+  }
+
+  /** The values of the grouped fields, as the group's first row spelt them. */
+  keyAt(position: number): Values {
+    const key = this.#keys[position] as string | Values;
+    return typeof key === "string" ? [key] : key;
   }
 
   /** Each group's key, followed by its results. */
   results(): Rows {
     const rows: Values[] = [];
-    for (const { key, state } of this.byKey.values()) {
-      for (const result of this.#fold.results(state)) rows.push(concatRows(key, result));
+    for (let position = 0; position < this.states.length; position++) {
+      const key = this.keyAt(position);
+      for (const result of this.#fold.results(this.states[position] as S)) rows.push(concatRows(key, result));
     }
     return rows;
+  }
+
+  #add(id: unknown, row: Values): void {
+    const indexes = this.#indexes;
+    const only = indexes.length === 1 && row[indexes[0] as number];
+    this.positions.set(id, this.states.length);
+    this.#keys.push(typeof only === "string" ? only : pickRow(row, indexes));
+    this.states.push(this.#fold.first(row));
   }
 }
 
@@ -51,7 +66,8 @@ export function aggregate(indexes: readonly number[], fold: Fold, answersEmpty: 
       const groups = new Groups(indexes, fold);
       return {
         take: (rows) => groups.take(rows),
-        finish: () => (groups.byKey.size === 0 && answersEmpty(scope) ? fold.results(fold.empty()) : groups.results()),
+        finish: () =>
+          groups.states.length === 0 && answersEmpty(scope) ? fold.results(fold.empty()) : groups.results(),
       };
     },
   };
@@ -69,7 +85,7 @@ export function leaders(
       const groups = new Groups(indexes, fold);
       return {
         take: (rows) => groups.take(rows),
-        finish: () => [...groups.byKey.values()].flatMap(({ state }) => fold.results(state)),
+        finish: () => groups.states.flatMap((state) => fold.results(state)),
       };
     },
   };

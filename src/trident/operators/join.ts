@@ -19,9 +19,11 @@ export function join(left: Side, right: Side): Operator {
       const [lefts, rights] = [new Groups(left.keys, COLLECTING), new Groups(right.keys, COLLECTING)];
       const finish = () => {
         const rows: Values[] = [];
-        for (const [id, { key }] of new Map([...rights.byKey, ...lefts.byKey])) {
-          const matches = restsOf(right, rights.byKey.get(id)?.state);
-          for (const rest of restsOf(left, lefts.byKey.get(id)?.state)) {
+        for (const id of new Set([...lefts.positions.keys(), ...rights.positions.keys()])) {
+          const [atLeft = -1, atRight = -1] = [lefts.positions.get(id), rights.positions.get(id)];
+          const key = atLeft === -1 ? rights.keyAt(atRight) : lefts.keyAt(atLeft);
+          const matches = restsOf(right, rights.states[atRight]);
+          for (const rest of restsOf(left, lefts.states[atLeft])) {
             const start = concatRows(key, rest);
             for (const match of matches) rows.push(concatRows(start, match));
           }

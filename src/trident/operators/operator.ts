@@ -27,6 +27,8 @@ export interface Header extends Batch {
 export interface Scope {
   readonly batch: Header;
   readonly isAbandoned: boolean;
+  /** Whether any step takes its rows. */
+  readonly isWatched: boolean;
   /** Hands rows on before the call has ended. */
   emit(rows: Rows): void;
   ready(): Promise<void>;

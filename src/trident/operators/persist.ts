@@ -6,7 +6,7 @@ import type { Value, Values } from "../../values/value.ts";
 import type { Combiner } from "../aggregators.ts";
 import type { Batch, MapState, State, StateContext } from "../contracts.ts";
 import { admitRow, concatRows, objectReader, rowWriter } from "../rows.ts";
-import { type Group, Groups } from "./aggregate.ts";
+import { Groups } from "./aggregate.ts";
 import { COLLECTING, type Fold, type Part, partialsFold } from "./aggregation.ts";
 import { appendAll, type Header, NO_ROWS, type Operator, type Outcome, type Rows, Turns } from "./operator.ts";
 
@@ -16,8 +16,10 @@ export interface Update {
   write(): Outcome;
 }
 
+export type UpdateOf = (batch: Header, isWatched: boolean) => Update;
+
 /** Brackets each update with `begin` and `commit`. A replay waits for the attempt before it to end. */
-export function committing(state: State, context: StateContext, updateOf: (batch: Header) => Update): Operator {
+export function committing(state: State, context: StateContext, updateOf: UpdateOf): Operator {
   const turns = new Turns();
   let isChecked = state.lastBatch === undefined;
   return {
@@ -25,7 +27,7 @@ export function committing(state: State, context: StateContext, updateOf: (batch
     close: () => state.close?.(),
     stage(scope) {
       const { batch } = scope;
-      const update = updateOf(batch);
+      const update = updateOf(batch, scope.isWatched);
       const commit = async () => {
         if (scope.isAbandoned) return NO_ROWS;
         if (!isChecked) {
@@ -115,7 +117,7 @@ export function updateAggregates(
   parts: readonly Part[],
   indexes: readonly number[],
   fields?: readonly string[],
-): () => Update {
+): UpdateOf {
   const layout = new Layout(parts.flatMap((part) => part.fields));
   const fold: Fold = fields ? COLLECTING : partialsFold(parts, indexes.length);
   const read = objectReader(fields ?? []);
@@ -136,19 +138,20 @@ export function updateAggregates(
     return value as Value;
   }
 
-  function updated(stored: Value | undefined, group: Group<unknown>): Value {
-    const [before, rows] = [layout.unpack(stored), fold.results(group.state)];
+  function updated(stored: Value | undefined, working: unknown): Value {
+    const [before, rows] = [layout.unpack(stored), fold.results(working)];
     return layout.pack(admitRow(parts.map((part, at) => advance(part, at, before[at], rows))));
   }
 
-  return () => {
+  return (_batch, isWatched) => {
     const groups = new Groups(indexes, fold);
     async function write(): Promise<Rows> {
-      const all = [...groups.byKey.values()];
-      if (all.length === 0) return NO_ROWS;
-      const keys = all.map(({ key }) => key.slice());
-      const values = await state.multiUpdate(keys, (stored, index) => updated(stored, all[index] as Group<unknown>));
-      return all.map(({ key }, index) => concatRows(key, admitRow(layout.unpack(values[index]))));
+      const { states } = groups;
+      if (states.length === 0) return NO_ROWS;
+      const keys = states.map((_, index) => groups.keyAt(index).slice());
+      const values = await state.multiUpdate(keys, (stored, index) => updated(stored, states[index]));
+      if (!isWatched) return NO_ROWS;
+      return values.map((value, index) => concatRows(groups.keyAt(index), admitRow(layout.unpack(value))));
     }
     return { take: (rows) => groups.take(rows), write };
   };

@@ -17,6 +17,8 @@ import { type Attempt, Vertex } from "./vertex.ts";
 export interface Flow {
   readonly request: string | undefined;
   readonly operators: ReadonlyMap<Step, Operator>;
+  /** The steps that have a successor. */
+  readonly watched: ReadonlySet<Step>;
   readonly arrivals: readonly Crossing[];
   readonly departures: readonly { readonly crossing: Crossing; readonly tasks: readonly number[] }[];
   readonly context: HostContext;
@@ -61,7 +63,7 @@ export class BatchRun implements Attempt {
     const vertices = new Map<Step, Vertex>();
     const vertexOf = (step: Step) => vertices.get(step) as Vertex;
     for (const [step, operator] of flow.operators) {
-      const vertex = new Vertex(step, operator, this, flow.load);
+      const vertex = new Vertex(step, operator, this, flow.load, flow.watched.has(step));
       vertices.set(step, vertex);
       this.#phaseOf(step).left++;
       if (isSource(step)) this.#sources.set(step, vertex.input(0));

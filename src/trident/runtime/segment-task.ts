@@ -62,6 +62,9 @@ export class SegmentTask implements HostedBolt {
     return {
       request,
       operators: new Map([...this.#operators].filter(([step]) => isInFlow(step, request))),
+      watched: new Set(
+        this.#plan.segments.flatMap(({ steps }) => steps.flatMap(({ inputs }) => inputs.map(({ from }) => from))),
+      ),
       arrivals: crossings("to"),
       departures: crossings("from").map((crossing) => ({ crossing, tasks: context.tasksOf(crossing.to.id) })),
       context,

@@ -23,6 +23,7 @@ export interface Attempt {
 /** One step in one attempt. It ends its outputs once its inputs have ended and all its calls have settled. */
 export class Vertex implements Scope {
   readonly outputs: Link[] = [];
+  readonly isWatched: boolean;
   readonly #step: Step;
   readonly #attempt: Attempt;
   readonly #load: Load;
@@ -31,7 +32,8 @@ export class Vertex implements Scope {
   /** Resolves when the results of every call so far have been handed on. Undefined until a call is async. */
   #delivered: Promise<void> | undefined;
 
-  constructor(step: Step, operator: Operator, attempt: Attempt, load: Load) {
+  constructor(step: Step, operator: Operator, attempt: Attempt, load: Load, isWatched: boolean) {
+    this.isWatched = isWatched;
     this.#step = step;
     this.#attempt = attempt;
     this.#load = load;
