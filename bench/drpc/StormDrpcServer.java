@@ -18,8 +18,9 @@ public class StormDrpcServer {
         var forWorkers = new DistributedRPCInvocations.Processor<>(calls);
         new Thread(new ThriftServer(conf, forClients, ThriftConnectionType.DRPC)::serve).start();
         new Thread(new ThriftServer(conf, forWorkers, ThriftConnectionType.DRPC_INVOCATIONS)::serve).start();
-        // It lasts as long as the scratch cluster whose home this is.
-        while (new File(System.getProperty("storm.home")).exists()) {
+        // It lasts as long as the scratch cluster whose home this is, and whoever started it.
+        ProcessHandle starter = ProcessHandle.current().parent().orElseThrow();
+        while (starter.isAlive() && new File(System.getProperty("storm.home")).exists()) {
             Thread.sleep(100);
         }
         Runtime.getRuntime().halt(0);

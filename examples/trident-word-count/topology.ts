@@ -5,7 +5,7 @@ import { type Config, field } from "shamal";
 import { fileBatchSpout } from "shamal/connectors";
 import { count, opaqueMap, shellFunction, trident } from "shamal/trident";
 
-const split = shellFunction({ command: ["python3", "split.py"], outputs: { word: field<string>() } });
+const split = shellFunction({ command: ["python3", "words.py"], outputs: { word: field<string>() } });
 
 export default function wordCount({ input }: Config) {
   if (input === undefined) throw new Error("there is no file to count. Name one with -c input=FILE");

@@ -87,7 +87,7 @@ export async function countThroughKills({ spout, state, store = "lmdb", kills, s
     const victim = VICTIMS[kill % VICTIMS.length];
     const leader = run.child.pid;
     const family = descendantsOf(leader);
-    const matching = family.filter(({ command }) => command.includes(victim === "child" ? "split.py" : "worker-main"));
+    const matching = family.filter(({ command }) => command.includes(victim === "child" ? "words.py" : "worker-main"));
     if (matching.length === 0) continue;
     const whole = {
       leader: [leader],

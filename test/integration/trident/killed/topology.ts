@@ -25,7 +25,7 @@ export default function wordCount(config) {
   const counts = topology
     .newStream("lines", lines(config.input, config.spout))
     .shuffle()
-    .flatMap(shellFunction({ command: ["python3", "split.py"], outputs: ["word"] }))
+    .flatMap(shellFunction({ command: ["python3", "words.py"], outputs: ["word"] }))
     .parallelismHint(2)
     .groupBy("word")
     .persistentAggregate("counts", MAPS[config.state](), { count: count() })
