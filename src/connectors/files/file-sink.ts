@@ -12,9 +12,8 @@ import { RollingFile, withSuffix } from "./rolling-file.ts";
 
 const ROLL_CHECK_MS = 250;
 
-const options = z.strictObject({
+export const fileSinkOptions = z.strictObject({
   path: z.string().min(1).describe("The file to append to. With several tasks, `out.csv` is `out-0.csv`, and so on."),
-  ...writeOptions.shape,
   roll: z
     .strictObject({
       bytes: z.int().min(1).optional().describe("Once it is this large."),
@@ -29,6 +28,8 @@ const options = z.strictObject({
     .describe("Renames the file, as in `out-20300131T235959999Z.csv`, and begins another."),
   sync: z.boolean().default(true).describe("Waits for the disk before acking. Without it, a power cut can lose lines."),
 });
+
+const options = fileSinkOptions.extend(writeOptions.shape);
 
 /** Appends a line for each tuple to a file. */
 export const fileSink = builtin(

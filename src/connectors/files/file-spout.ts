@@ -6,13 +6,12 @@ import { findAll, isOwn, pathOption } from "./paths.ts";
 import { readerBuiltin } from "./reader-builtin.ts";
 import { type FileMark, WholeFiles } from "./whole-files.ts";
 
-const options = z
-  .strictObject({
-    path: pathOption,
-    resume: z.boolean().default(false).describe("Keeps offsets, so that the next run reads only what was not acked."),
-    ...READ_OPTIONS,
-  })
-  .superRefine(checkFields);
+export const fileOptions = z.strictObject({
+  path: pathOption,
+  resume: z.boolean().default(false).describe("Keeps offsets, so that the next run reads only what was not acked."),
+});
+
+const options = fileOptions.extend(READ_OPTIONS).superRefine(checkFields);
 
 /** Reads files to their ends, and finishes. */
 export const fileSpout = readerBuiltin(

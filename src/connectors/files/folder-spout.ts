@@ -9,14 +9,13 @@ import { type Found, findFiles, isOwn, pathOption, statOf, warnOfAbsent } from "
 import { readerBuiltin } from "./reader-builtin.ts";
 import { editionOf, type FileMark, type Supply, WholeFiles } from "./whole-files.ts";
 
-const options = z
-  .strictObject({
-    path: pathOption,
-    poll: duration.prefault("500ms").describe("How often it looks for files."),
-    settle: duration.prefault("1s").describe("How long a file must stay unchanged before it is taken as complete."),
-    ...READ_OPTIONS,
-  })
-  .superRefine(checkFields);
+export const folderOptions = z.strictObject({
+  path: pathOption,
+  poll: duration.prefault("500ms").describe("How often it looks for files."),
+  settle: duration.prefault("1s").describe("How long a file must stay unchanged before it is taken as complete."),
+});
+
+const options = folderOptions.extend(READ_OPTIONS).superRefine(checkFields);
 
 type Options = z.output<typeof options>;
 

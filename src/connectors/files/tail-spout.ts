@@ -7,14 +7,13 @@ import { checkFields, READ_OPTIONS } from "./format-options.ts";
 import { pathOption, warnOfAbsent } from "./paths.ts";
 import { readerBuiltin } from "./reader-builtin.ts";
 
-const options = z
-  .strictObject({
-    path: pathOption,
-    poll: duration.prefault("100ms").describe("How often it looks for new lines and files."),
-    linger: duration.prefault("5s").describe("How long a rotated file must be quiet before it is closed."),
-    ...READ_OPTIONS,
-  })
-  .superRefine(checkFields);
+export const tailOptions = z.strictObject({
+  path: pathOption,
+  poll: duration.prefault("100ms").describe("How often it looks for new lines and files."),
+  linger: duration.prefault("5s").describe("How long a rotated file must be quiet before it is closed."),
+});
+
+const options = tailOptions.extend(READ_OPTIONS).superRefine(checkFields);
 
 /** Follows logs as they grow, through rotation and truncation. */
 export const tailSpout = readerBuiltin(

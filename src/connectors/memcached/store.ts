@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { StoreKind } from "../../state/store-kind.ts";
 import type { StoreSpec } from "../../topology/state-store.ts";
 import { prefixOption, tableKey } from "../shared/stored-row.ts";
@@ -6,15 +6,17 @@ import { connectionOptions, Pool } from "./pool.ts";
 import { isRefusal } from "./session.ts";
 import { MemcachedTable } from "./table.ts";
 
-export const storeOptions = connectionOptions.extend({ prefix: prefixOption });
+export const storeOptions = z.strictObject({ prefix: prefixOption });
+
+const options = connectionOptions.extend(storeOptions.shape);
 
 /** Names memcached as the store of a Trident map state or of a bolt's state. */
-export function memcachedStore(given: z.input<typeof storeOptions> = {}): StoreSpec {
+export function memcachedStore(given: z.input<typeof options> = {}): StoreSpec {
   return { type: "memcached", ...JSON.parse(JSON.stringify(given)) };
 }
 
-export const MEMCACHED_STORE: StoreKind<z.output<typeof storeOptions>> = {
-  options: storeOptions,
+export const MEMCACHED_STORE: StoreKind<z.output<typeof options>> = {
+  options,
   async connect(given, log) {
     const caller = { log, signal: new AbortController().signal };
     const pool = await Pool.open(given, caller);

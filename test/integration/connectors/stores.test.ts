@@ -3,6 +3,7 @@ import { MEMCACHED_STORE } from "../../../src/connectors/memcached/store.ts";
 import { REDIS_STORE } from "../../../src/connectors/redis/store.ts";
 import { connected, QUIET_TASK } from "../../connectors/support.ts";
 import { stateStoreContract } from "../../state/store-contract.ts";
+import { mapStateContract } from "../../trident/map-state-contract.ts";
 import { startMemcached, startRedis } from "./servers.ts";
 
 const NAME = { topology: "t", table: "a:b" };
@@ -30,11 +31,13 @@ const SERVERS = {
   },
 };
 
-describe.each(Object.entries(SERVERS))("%s", (_name, start) => {
-  stateStoreContract(async () => {
+describe.each(Object.entries(SERVERS))("%s", (name, start) => {
+  const connect = async () => {
     const { kind, options } = await start();
     return connected(kind, options);
-  }, "[ci] ");
+  };
+  stateStoreContract(connect, "[ci] ");
+  mapStateContract(name, connect);
 
   test("the stored format stays as it is, and a newer one is refused", async () => {
     const { kind, options, set, storedRow } = await start();
@@ -85,4 +88,17 @@ test("memcached: a table may span servers", async () => {
   const rows = Array.from({ length: 100 }, (_, n) => ({ partition: n, key: `${n}`, value: `${n}` }));
   await (await open(servers)).write(rows, 1);
   expect(await (await open(servers.toReversed())).get(rows)).toEqual(rows);
+});
+
+test("memcached: a full server that may not evict makes a write wait, and keeps every row", async () => {
+  const { servers, ask } = await startMemcached("-M", "-m", "4");
+  const warnings = [];
+  const task = { ...QUIET_TASK, log: { ...QUIET_TASK.log, warn: (message) => warnings.push(message) } };
+  const table = await (await connected(MEMCACHED_STORE, { servers })).open(NAME, task);
+  const rows = Array.from({ length: 800 }, (_, n) => ({ partition: 0, key: `${n}`, value: `"${"v".repeat(10_000)}"` }));
+  const writing = table.write(rows, 1);
+  await expect.poll(() => warnings.join()).toContain("out of memory");
+  await ask("cache_memlimit 64");
+  expect(await writing).toBe(true);
+  expect(await table.get(rows)).toEqual(rows);
 });
