@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 const POLL_MS = 50;
 const LOG_TAIL_LINES = 30;
 
-/** A running Shamal or Storm. Its output goes to a file, so that nobody spends time on it during a run. */
+/** A running Shamal, or a peer. Its output goes to a file, so that nobody spends time on it during a run. */
 export class HostProcess {
   readonly startedEpochSecs = Date.now() / 1000;
   readonly #name: string;
@@ -29,9 +29,9 @@ export class HostProcess {
   }
 
   /** Rejects, with the end of the log, if the host ends or the time runs out first. */
-  async until(awaited: string, condition: () => boolean, timeoutSecs: number): Promise<void> {
+  async until(awaited: string, condition: () => boolean | Promise<boolean>, timeoutSecs: number): Promise<void> {
     const deadline = performance.now() + 1000 * timeoutSecs;
-    while (!condition()) {
+    while (!(await condition())) {
       const trouble = this.#end ?? (performance.now() > deadline && `ran for ${timeoutSecs} s`);
       if (trouble) {
         const tail = readFileSync(this.#logFile, "utf8").trimEnd().split("\n").slice(-LOG_TAIL_LINES).join("\n");

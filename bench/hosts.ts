@@ -88,7 +88,7 @@ function settings({ config }: Launch): string[] {
 }
 
 /** Drops Python's own variables: PYTHONUNBUFFERED, for one, doubles the stock clients' writes. */
-function environment({ venv }: Launch): NodeJS.ProcessEnv {
+export function environment({ venv }: Pick<Launch, "venv">): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("PYTHON"));
   return {
     ...Object.fromEntries(inherited),

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { projectDir } from "../scripts/tools.ts";
 import { measureDrpc } from "./drpc/round-trip.ts";
+import { measureKafka } from "./kafka/through-python.ts";
 import { type Figures, measure } from "./measure.ts";
 import { type BenchOptions, parseOptions } from "./options.ts";
 import { measureRecovery } from "./recovery/recovery.ts";
@@ -12,7 +13,7 @@ import { describeSetting } from "./setting.ts";
 import type { Trial } from "./trials.ts";
 
 async function bench(options: BenchOptions): Promise<void> {
-  const { rows, withRecovery, withDrpc, withStorm } = options;
+  const { rows, withRecovery, withDrpc, withKafka, withStorm } = options;
   const trials = [...new Set(rows.flatMap((row) => [row.subject, row.baseline]))].filter(
     (trial) => withStorm || trial.host === "Shamal",
   );
@@ -20,12 +21,14 @@ async function bench(options: BenchOptions): Promise<void> {
     withDrpc || (withRecovery && withStorm) || trials.some((trial) => trial.host !== "Shamal" || trial.client);
   const tools = [
     ...["python", ...(needsStorm ? ["storm"] : []), ...(withRecovery ? ["zookeeper"] : [])],
+    ...(withKafka ? ["kafka", "quix"] : []),
     ...trials.flatMap((trial) => trial.tools ?? []),
   ];
   execFileSync(join(projectDir, "scripts/install-tools.sh"), tools, { stdio: ["ignore", 2, 2] });
 
   if (rows.length > 0) console.log(`\n${await measureRows(trials, options)}`);
   if (withDrpc) console.log(`\n${await measureDrpc(options)}`);
+  if (withKafka) console.log(`\n${await measureKafka(options)}`);
   if (withRecovery) console.log(`\n${await measureRecovery(withStorm)}`);
   console.log(describeSetting(tools));
 }

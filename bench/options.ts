@@ -6,12 +6,14 @@ export interface BenchOptions extends Timing {
   readonly rows: readonly Row[];
   readonly withRecovery: boolean;
   readonly withDrpc: boolean;
+  readonly withKafka: boolean;
   readonly rounds: number;
   readonly withStorm: boolean;
 }
 
 const RECOVERY = "recovery";
 const DRPC = "drpc";
+const KAFKA = "kafka";
 const FULL = { rounds: 3, warmup: 20, measure: 15 };
 const QUICK = { rounds: 1, warmup: 1, measure: 3 };
 
@@ -23,22 +25,24 @@ export function parseOptions(argv: readonly string[]): BenchOptions {
       new Argument("[rows...]", `what to measure, by default all but ${RECOVERY}`).choices([
         ...Object.keys(ROWS),
         DRPC,
+        KAFKA,
         RECOVERY,
       ]),
     )
-    .option("--quick", "leave Storm out, and run briefly")
+    .option("--quick", "leave Storm and Quix Streams out, and run briefly")
     .option("--rounds <count>", `runs of each workload on each host ${defaults("rounds")}`, wholeFrom(1))
     .option("--warmup <secs>", `time before measuring ${defaults("warmup")}`, wholeFrom(0))
     .option("--measure <secs>", `time measured ${defaults("measure")}`, wholeFrom(1))
     .parse(argv);
   const { quick, ...given } = command.opts<Partial<typeof FULL> & { quick?: true }>();
   const { rounds, warmup, measure } = { ...(quick ? QUICK : FULL), ...given };
-  const names = command.args.length > 0 ? command.args : [...Object.keys(ROWS), DRPC];
-  const rows = names.filter((name) => name !== RECOVERY && name !== DRPC).map((name) => ROWS[name as RowName]);
+  const names = command.args.length > 0 ? command.args : [...Object.keys(ROWS), DRPC, KAFKA];
+  const rows = names.filter((name) => name in ROWS).map((name) => ROWS[name as RowName]);
   return {
     rows,
     withRecovery: names.includes(RECOVERY),
     withDrpc: names.includes(DRPC),
+    withKafka: names.includes(KAFKA),
     rounds,
     warmupSecs: warmup,
     measureSecs: measure,

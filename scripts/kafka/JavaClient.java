@@ -6,6 +6,8 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.*;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.zip.CRC32;
 import org.apache.kafka.clients.admin.*;
 import org.apache.kafka.clients.consumer.*;
 import org.apache.kafka.clients.producer.*;
@@ -53,10 +55,30 @@ public class JavaClient {
         admin.listConsumerGroupOffsets(call.get("group").asText()).partitionsToOffsetAndMetadata().get()
             .forEach((place, stored) -> offsets.put(place.toString(), stored.offset()));
         return offsets;
+      case "count":
+        Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+        for (var each : admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions()) {
+          ends.put(new TopicPartition(topic, each.partition()), OffsetSpec.latest());
+        }
+        return admin.listOffsets(ends).all().get().values().stream().mapToLong(end -> end.offset()).sum();
+      case "checksum":
+        var sum = new LongAdder();
+        read(topic, record -> {
+          var crc = new CRC32();
+          crc.update((record.key() + record.value()).getBytes(StandardCharsets.UTF_8));
+          sum.add(crc.getValue());
+        });
+        return sum.sum();
       case "send":
         return send(topic, call);
       default:
-        return read(topic);
+        List<Object> found = new ArrayList<>();
+        read(topic, record -> {
+          Map<String, String> headers = new LinkedHashMap<>();
+          record.headers().forEach(header -> headers.put(header.key(), new String(header.value(), StandardCharsets.UTF_8)));
+          found.add(Arrays.asList(record.partition(), record.offset(), record.key(), record.value(), headers));
+        });
+        return found;
     }
   }
 
@@ -84,22 +106,16 @@ public class JavaClient {
     return null;
   }
 
-  static Object read(String topic) {
+  static void read(String topic, java.util.function.Consumer<ConsumerRecord<String, String>> take) {
     Map<String, Object> config = Map.of("bootstrap.servers", brokers, "auto.offset.reset", "earliest",
         "isolation.level", "read_committed", "fetch.max.wait.ms", 10);
     try (var consumer = new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
       var places = consumer.partitionsFor(topic).stream().map(each -> new TopicPartition(topic, each.partition())).toList();
       consumer.assign(places);
       var ends = consumer.endOffsets(places);
-      List<Object> found = new ArrayList<>();
       while (places.stream().anyMatch(place -> consumer.position(place) < ends.get(place))) {
-        for (var record : consumer.poll(Duration.ofMillis(50))) {
-          Map<String, String> headers = new LinkedHashMap<>();
-          record.headers().forEach(header -> headers.put(header.key(), new String(header.value(), StandardCharsets.UTF_8)));
-          found.add(Arrays.asList(record.partition(), record.offset(), record.key(), record.value(), headers));
-        }
+        consumer.poll(Duration.ofMillis(50)).forEach(take);
       }
-      return found;
     }
   }
 

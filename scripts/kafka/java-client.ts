@@ -65,6 +65,16 @@ export class JavaClient {
     return rows.map(([partition, offset, key, value, headers]) => ({ partition, offset, key, value, headers }));
   }
 
+  /** The sum of the partitions' end offsets. */
+  count(topic: string): Promise<number> {
+    return this.#call({ do: "count", topic });
+  }
+
+  /** The sum of the CRC-32 of each record's key and value. */
+  checksum(topic: string): Promise<number> {
+    return this.#call({ do: "checksum", topic });
+  }
+
   close(): void {
     this.#child.kill("SIGKILL");
   }
