@@ -1,6 +1,6 @@
 // The public API. The layers below it, each importing only those before it:
-// values, topology, engine, secrets, transport, placement, observe, thrift, multilang, storm, worker, local, cluster, deploy,
-// conformance, testing, cli.
+// values, topology, engine, secrets, transport, placement, observe, thrift, state, windowing, multilang, drpc, trident,
+// connectors, storm, worker, local, cluster, deploy, conformance, testing, cli.
 
 export { type SubmitOptions, type Submitted, submit } from "./deploy/submit.ts";
 export type { LogRecord } from "./engine/log.ts";

@@ -6,28 +6,26 @@ import { checkSubscription, connectionOptions, period, readOptions } from "./opt
 import type { RecordFields } from "./reading/rows.ts";
 import { KafkaSource } from "./reading/source.ts";
 
-const { brokers, topics, pattern, start, ...rest } = readOptions.shape;
+/** What it has beside the options that every Kafka spout has. */
+export const spoutOptions = z.strictObject({
+  group: z.string().min(1).describe("The consumer group that stores the offsets."),
+  resume: z.boolean().default(true).describe("When false, each run begins at `start`, whatever is stored."),
+  guarantee: z
+    .enum(["at-least-once", "at-most-once"])
+    .default("at-least-once")
+    .describe("At most once commits before it emits, and sends a record that fails to `errors`."),
+  retry: retryOption,
+  commitEvery: period.prefault("1s").describe("How often offsets are committed. A clean stop commits too."),
+  maxUncommitted: z
+    .int()
+    .min(1)
+    .default(1_000_000)
+    .describe("A partition is not read further than this past its commit, which bounds what a crash repeats."),
+  logLagEvery: period.prefault("1m").describe("How often a task logs how many offsets it has yet to see acked."),
+});
 
 const options = z
-  .strictObject({
-    ...{ brokers, topics, pattern },
-    group: z.string().min(1).describe("The consumer group that stores the offsets."),
-    start,
-    resume: z.boolean().default(true).describe("When false, each run begins at `start`, whatever is stored."),
-    ...rest,
-    guarantee: z
-      .enum(["at-least-once", "at-most-once"])
-      .default("at-least-once")
-      .describe("At most once commits before it emits, and sends a record that fails to `errors`."),
-    retry: retryOption,
-    commitEvery: period.prefault("1s").describe("How often offsets are committed. A clean stop commits too."),
-    maxUncommitted: z
-      .int()
-      .min(1)
-      .default(1_000_000)
-      .describe("A partition is not read further than this past its commit, which bounds what a crash repeats."),
-    ...connectionOptions.shape,
-  })
+  .strictObject({ ...readOptions.shape, ...spoutOptions.shape, ...connectionOptions.shape })
   .superRefine(checkSubscription);
 
 export interface KafkaSpout {

@@ -33,7 +33,7 @@ async function startServer(program: string, argsFor: (port: string) => string[])
 
 /** It keeps every write that it has answered, through a SIGKILL too. */
 export async function startRedis(extra: (port: string) => string[] = () => []) {
-  const durable = ["--save", "", "--appendonly", "yes"];
+  const durable = ["--save", "", "--appendonly", "yes", "--appendfsync", "always"];
   const server = await startServer("redis-server", (port) => [
     "--bind",
     "127.0.0.1",

@@ -14,11 +14,11 @@ import { repeat } from "./subscription.ts";
 
 const LAST_COMMIT_PATIENCE_MS = 3000;
 const COMMIT_CHECK_MS = 50;
-const LAG_REPORT_MS = 60_000;
 
 export interface SourceSettings extends AssignmentSettings {
   readonly guarantee: "at-least-once" | "at-most-once";
   readonly commitEvery: number;
+  readonly logLagEvery: number;
 }
 
 export interface Receipt {
@@ -95,7 +95,7 @@ export class KafkaSource implements Source<Receipt> {
     await this.#discover();
     every(this.#settings.discoverEvery, () => this.#discover());
     every(Math.min(COMMIT_CHECK_MS, this.#settings.commitEvery), () => this.#commitIfDue());
-    every(LAG_REPORT_MS, () => this.#reportLag());
+    every(this.#settings.logLagEvery, () => this.#reportLag());
     return this;
   }
 

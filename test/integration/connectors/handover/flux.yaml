@@ -39,7 +39,9 @@ components:
   - id: producer
     className: java.util.Properties
     configMethods:
-      - { name: put, args: [bootstrap.servers, "${brokers}"] }
+      # Storm takes a placeholder to end at the last brace of its line.
+      - name: put
+        args: [bootstrap.servers, "${brokers}"]
       - { name: put, args: [acks, all] }
       - { name: put, args: [key.serializer, org.apache.kafka.common.serialization.StringSerializer] }
       - { name: put, args: [value.serializer, org.apache.kafka.common.serialization.StringSerializer] }

@@ -21,9 +21,10 @@ test("only the unbroken run of acks is committed, and reading stops at maxUncomm
   await kafka.java.send(topics, numbered(0, 1000));
   const held = [];
   const judge = ({ offset }, tuple, out) => (offset === 7 ? held.push(() => out.ack(tuple)) : out.ack(tuple));
-  const reading = read({ topics, maxUncommitted: 100 }, { judge });
+  const reading = read({ topics, maxUncommitted: 100, logLagEvery: "50ms" }, { judge });
   await expect.poll(() => reading.rows.length).toBe(107);
   expect(await kafka.java.offsets(topics)).toEqual({ [`${topics}-0`]: 7 });
+  await expect.poll(() => reading.logs).toContain("lags by 993 offsets in 1 partition");
   expect(reading.rows).toHaveLength(107);
   held[0]();
   await expect.poll(() => kafka.java.offsets(topics)).toEqual({ [`${topics}-0`]: 1000 });

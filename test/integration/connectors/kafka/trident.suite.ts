@@ -77,5 +77,6 @@ test('"latest" is pinned by the first run, a group gives the first offsets, and 
   const loss = `offsets 10 to 12 of ${topics}-0 were deleted before they were read`;
   await expect(valuesOf({ topics, outOfRange: "fail" }, stateDir)).rejects.toThrow(loss);
   const rest = await valuesOf({ topics }, stateDir);
-  expect([[...rest], rest.logs]).toEqual([[13, 14], [`${loss}. Going on from offset 13`]]);
+  expect([...rest]).toEqual([13, 14]);
+  expect(rest.logs).toContain(`${loss}. Going on from offset 13`);
 });
