@@ -48,7 +48,7 @@ export const ROWS = {
     target: { timesBetter: 2 },
   },
   trident: {
-    title: "Trident in batches of 10,000, state on disk against state in memory, lines/s",
+    title: "Trident in batches of 10,000, with counts in memory, lines/s",
     figure: "linesPerSec",
     subject: TRIALS.shamalTrident,
     baseline: TRIALS.stormTrident,
@@ -60,6 +60,13 @@ export const ROWS = {
     subject: TRIALS.shamalTridentSmall,
     baseline: TRIALS.stormTridentSmall,
     target: { timesBetter: 2 },
+  },
+  "trident-disk": {
+    title: "Trident in batches of 10,000, our counts on disk and Storm's in memory, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalTridentOnDisk,
+    baseline: TRIALS.stormTrident,
+    target: { timesBetter: 1 },
   },
   pystorm: {
     title: "pystorm on both, lines/s",

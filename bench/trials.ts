@@ -25,14 +25,14 @@ const paced = { "workload.rate": 200 };
 const twoWorkers = { ...native, name: "native, two workers", config: { "topology.workers": 2 } };
 
 /** Storm would start a batch every 500 ms, and one at a time. */
-function trident(host: HostName, batchLines: number): Trial {
+function trident(host: HostName, batchLines: number, store = "memory"): Trial {
   const topology = host === "Shamal" ? join(workloadsDir, "trident.ts") : "TridentWordCount";
   const pace = {
     "topology.trident.batch.emit.interval.millis": host === "Shamal" ? 0 : 1,
     "topology.max.spout.pending": 4,
   };
-  const config = { ...pace, "workload.batch.lines": batchLines };
-  return { name: `Trident, batches of ${batchLines}`, host, topology, venv: bareVenvDir, config };
+  const config = { ...pace, "workload.batch.lines": batchLines, "shamal.state.store": store };
+  return { name: `Trident, batches of ${batchLines}, ${store}`, host, topology, venv: bareVenvDir, config };
 }
 
 function finite(lines: number): Trial {
@@ -62,6 +62,7 @@ export const TRIALS = {
   shamalPaced: { ...withStorm, name: "Python adapter, paced", host: "Shamal", config: paced },
   stormPaced: { ...stock, name: "stock storm.py, paced", host: "Storm", config: paced },
   shamalTrident: trident("Shamal", 10_000),
+  shamalTridentOnDisk: trident("Shamal", 10_000, "lmdb"),
   stormTrident: trident("Storm", 10_000),
   shamalTridentSmall: trident("Shamal", 1000),
   stormTridentSmall: trident("Storm", 1000),

@@ -1,4 +1,4 @@
-// The word count on Trident, into an opaque state on disk: the peer of storm/TridentWordCount.java.
+// The word count on Trident, into an opaque state: the peer of storm/TridentWordCount.java.
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";

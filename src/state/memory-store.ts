@@ -7,8 +7,9 @@ import {
   type StateTable,
   type TableName,
 } from "../topology/state-store.ts";
+import { PARTITIONS } from "../values/partition.ts";
 
-const FIRST_SWEEP_WRITES = 1000;
+const FIRST_SWEEP_ROWS = 1000;
 
 /** Keeps state for as long as its process lives. */
 export class MemoryStore implements StateStore {
@@ -23,20 +24,22 @@ export class MemoryStore implements StateStore {
 }
 
 /** Without a value, it is what a deletion leaves. */
-interface Entry extends StateChange {
-  readonly stamp: number;
+interface Entry extends StateKey {
+  value: string | undefined;
+  expiresMs: number | undefined;
+  stamp: number;
 }
 
 class MemoryTable implements StateTable {
-  readonly #partitions = new Map<number, Map<string, Entry>>();
-  #writesUntilSweep = FIRST_SWEEP_WRITES;
+  readonly #partitions = new Array<Map<string, Entry> | undefined>(PARTITIONS);
+  #rowsUntilSweep = FIRST_SWEEP_ROWS;
 
   async get(keys: readonly StateKey[]): Promise<(StateRow | undefined)[]> {
     return keys.map((key) => this.getNow(key));
   }
 
   getNow({ partition, key }: StateKey): StateRow | undefined {
-    const entry = this.#partitions.get(partition)?.get(key);
+    const entry = this.#partitions[partition]?.get(key);
     if (entry?.value === undefined || hasExpired(entry)) return undefined;
     return { partition, key, value: entry.value, expiresMs: entry.expiresMs };
   }
@@ -44,33 +47,41 @@ class MemoryTable implements StateTable {
   async write(changes: readonly StateChange[], stamp: number): Promise<boolean> {
     let isWhole = true;
     for (const { partition, key, value, expiresMs: given } of changes) {
-      const entries = this.#partitions.get(partition) ?? new Map<string, Entry>();
-      this.#partitions.set(partition, entries);
+      this.#partitions[partition] ??= new Map();
+      const entries = this.#partitions[partition];
       const old = entries.get(key);
       const expiresMs = value === undefined ? Date.now() + DELETION_KEPT_MS : given;
-      if (old && old.stamp > stamp && !hasExpired(old)) isWhole = false;
-      else entries.set(key, { partition, key, value, expiresMs, stamp });
+      if (!old) {
+        entries.set(key, { partition, key, value, expiresMs, stamp });
+        this.#rowsUntilSweep--;
+      } else if (old.stamp > stamp && !hasExpired(old)) {
+        isWhole = false;
+      } else {
+        old.value = value;
+        old.expiresMs = expiresMs;
+        old.stamp = stamp;
+      }
     }
-    this.#writesUntilSweep -= changes.length;
-    if (this.#writesUntilSweep <= 0) this.#sweep();
+    if (this.#rowsUntilSweep <= 0) this.#sweep();
     return isWhole;
   }
 
   async *scan(partitions: readonly number[]): AsyncIterable<readonly StateRow[]> {
     for (const partition of partitions) {
-      const rows = [...(this.#partitions.get(partition)?.values() ?? [])].flatMap((at) => this.getNow(at) ?? []);
+      const rows = [...(this.#partitions[partition]?.values() ?? [])].flatMap((at) => this.getNow(at) ?? []);
       if (rows.length > 0) yield rows;
     }
   }
 
   async close(): Promise<void> {}
 
-  /** The next one comes after as many writes as there are rows, so its cost for each write is constant. */
+  /** The next one comes after as many new rows as there are now, so its cost for each is constant. */
   #sweep(): void {
-    this.#writesUntilSweep = FIRST_SWEEP_WRITES;
-    for (const entries of this.#partitions.values()) {
+    this.#rowsUntilSweep = FIRST_SWEEP_ROWS;
+    for (const entries of this.#partitions) {
+      if (!entries) continue;
       for (const entry of entries.values()) if (hasExpired(entry)) entries.delete(entry.key);
-      this.#writesUntilSweep += entries.size;
+      this.#rowsUntilSweep += entries.size;
     }
   }
 }

@@ -1,11 +1,12 @@
 // Steps that take each row by itself.
 import { EmitError } from "../../engine/errors.ts";
+import { isPromise } from "../../engine/task.ts";
 import type { Fields } from "../../topology/component.ts";
 import { describe } from "../../topology/describe.ts";
 import type { Values } from "../../values/value.ts";
 import type { BatchFunction, FunctionContext } from "../contracts.ts";
 import { checkedRow, concatRows, objectReader, pickRow, rowWriter } from "../rows.ts";
-import { type Operator, type Rows, stateless, visitRows, whenKnown } from "./operator.ts";
+import { type Operator, type Rows, stateless, visitRows } from "./operator.ts";
 
 type Names = readonly string[];
 export type RowFunction = (row: Fields, emit: (emitted: unknown) => void) => unknown;
@@ -65,7 +66,12 @@ function byResult(
   const read = objectReader(fields);
   return stateless((rows) => {
     const results: Values[] = [];
-    return visitRows(rows, (row) => whenKnown(call(read(row)), (result) => use(result, results, row)), results);
+    const later = async (result: Promise<unknown>, row: Values) => use(await result, results, row);
+    const visit = (row: Values) => {
+      const result = call(read(row));
+      return isPromise(result) ? later(result, row) : use(result, results, row);
+    };
+    return visitRows(rows, visit, results);
   });
 }
 

@@ -1,6 +1,5 @@
 import { ExplainedError } from "../../engine/errors.ts";
-import { keyText } from "../../state/key-text.ts";
-import type { StateChange, StateKey, StateRow, StateTable } from "../../topology/state-store.ts";
+import type { StateChange, StateRow, StateTable } from "../../topology/state-store.ts";
 import { toPlain } from "../../values/admit.ts";
 import { shorten } from "../../values/json-encode.ts";
 import { parseJson } from "../../values/json-parse.ts";
@@ -8,7 +7,7 @@ import { ownerOf, partitionOf, partitionsOwnedBy } from "../../values/partition.
 import type { Value, Values } from "../../values/value.ts";
 import type { Batch, Guarantee, MapState, StateContext } from "../contracts.ts";
 import type { BatchLog } from "./batch-log.ts";
-import { type Known, RowCache } from "./row-cache.ts";
+import { idOf, Known, RowCache } from "./row-cache.ts";
 import { encodeValue, ROW_FORMATS, type RowFormat } from "./row-formats.ts";
 
 export interface StoredMapParts {
@@ -17,6 +16,15 @@ export interface StoredMapParts {
   readonly log: BatchLog;
   readonly cacheBytes: number;
 }
+
+/** What an attempt has written, which the cache learns at its commit. */
+interface Written {
+  readonly rows: readonly Known[];
+  readonly values: readonly Value[];
+  readonly texts: readonly string[];
+}
+
+const NOTHING: Written = { rows: [], values: [], texts: [] };
 
 /** One task's share of a map state. Every write is stamped with its attempt, so an older one cannot undo a newer. */
 export class StoredMap implements MapState {
@@ -32,7 +40,7 @@ export class StoredMap implements MapState {
   /** The attempt that has begun, until it has its update. */
   #open: Batch | undefined;
   #isOnRecord = false;
-  #written: readonly Known[] = [];
+  #written = NOTHING;
 
   constructor({ kind, table, log, cacheBytes }: StoredMapParts, context: StateContext) {
     this.#kind = kind;
@@ -48,7 +56,7 @@ export class StoredMap implements MapState {
   async begin(batch: Batch): Promise<void> {
     // With no attempt between this task's last commit and this one, nobody else can have written its keys.
     const follows = this.#committed?.txid === batch.txid - 1 && this.#committed.attempt === batch.attempt - 1;
-    [this.#committed, this.#open, this.#written, this.#isOnRecord] = [undefined, undefined, [], !follows];
+    [this.#committed, this.#open, this.#written, this.#isOnRecord] = [undefined, undefined, NOTHING, !follows];
     if (!follows) {
       this.#cache.clear();
       await this.#log.advance(batch);
@@ -70,25 +78,28 @@ export class StoredMap implements MapState {
     if (keys.length === 0) return [];
     const { txid } = batch;
     const rows = await this.#read(keys);
-    this.#checkKeys(rows);
-    const changes: StateChange[] = [];
-    const written = rows.map((row, index): Known => {
-      const { partition, key } = row;
+    const written = { rows, values: new Array<Value>(rows.length), texts: new Array<string>(rows.length) };
+    const changes = rows.map((row, index): StateChange => {
+      this.#claim(row, batch);
       const isApplied = this.#kind === "transactional" && row.txid === txid;
       const value = isApplied ? (row.value as Value) : update(row.value, index);
       const text = encodeValue(value);
-      changes.push({ partition, key, value: this.#format.encode(txid, text, row.text) });
-      return { partition, key, txid, value, text };
+      written.values[index] = value;
+      written.texts[index] = text;
+      return { partition: row.partition, key: row.key, value: this.#format.encode(txid, text, row.text) };
     });
     await this.#write(changes, batch);
     this.#written = written;
-    return written.map(({ value }) => value as Value);
+    return written.values.slice();
   }
 
   async commit(batch: Batch): Promise<void> {
     if (!this.#isOnRecord) await this.#log.advance(batch);
-    for (const row of this.#written) this.#cache.set(row);
-    [this.#committed, this.#open, this.#written] = [batch, undefined, []];
+    const { rows, values, texts } = this.#written;
+    for (let at = 0; at < rows.length; at++) {
+      this.#cache.set(rows[at] as Known, batch.txid, values[at] as Value, texts[at] as string);
+    }
+    [this.#committed, this.#open, this.#written] = [batch, undefined, NOTHING];
   }
 
   async close(): Promise<void> {
@@ -124,38 +135,36 @@ export class StoredMap implements MapState {
 
   /** Only commits fill the cache: a query's read could be overtaken by one. */
   #read(keys: readonly Values[]): Known[] | Promise<Known[]> {
-    const [found, missing] = [new Array<Known>(keys.length), new Map<number, StateKey>()];
-    for (const [index, values] of keys.entries()) {
-      const key = keyText(values);
-      const cached = this.#cache.get(key);
-      if (cached) found[index] = cached;
-      else missing.set(index, { partition: partitionOf(values, [...values.keys()]), key });
+    const missing = new Map<string, Known>();
+    const found = keys.map((values) => {
+      const id = idOf(values);
+      const known = this.#cache.get(id) ?? missing.get(id);
+      if (known) return known;
+      const row = new Known(values, partitionOf(values, [...values.keys()]));
+      missing.set(id, row);
+      return row;
+    });
+    return missing.size === 0 ? found : this.#load([...missing.values()]).then(() => found);
+  }
+
+  async #load(rows: readonly Known[]): Promise<void> {
+    const stored = await this.#table.get(rows.map(({ partition, key }) => ({ partition, key })));
+    for (const [at, row] of rows.entries()) {
+      if (!stored[at]) continue;
+      const { txid, value } = this.#format.decode(stored[at].value);
+      Object.assign(row, { txid, value, text: encodeValue(value) });
     }
-    const fill = (rows: readonly (StateRow | undefined)[]) => {
-      let at = 0;
-      for (const [index, key] of missing) found[index] = this.#knownOf(key, rows[at++]);
-      return found;
-    };
-    return missing.size === 0 ? found : this.#table.get([...missing.values()]).then(fill);
   }
 
-  #knownOf({ partition, key }: StateKey, row: StateRow | undefined): Known {
-    if (!row) return { partition, key, txid: 0, value: undefined, text: undefined };
-    const { txid, value } = this.#format.decode(row.value);
-    return { partition, key, txid, value, text: encodeValue(value) };
-  }
-
-  /** `persistentAggregate` sees to both. An updater of `partitionPersist` may not. */
-  #checkKeys(keys: readonly StateKey[]): void {
+  /** `persistentAggregate` gives each key once, to its owner. An updater of `partitionPersist` may not. */
+  #claim(row: Known, { attempt }: Batch): void {
     const { taskIndex, taskCount } = this.#context;
-    const seen = new Set<string>();
-    for (const { partition, key } of keys) {
-      if (seen.size === seen.add(key).size) {
-        throw this.#misuse(`was given the key ${shorten(key, 200)} twice in one update. Combine its rows first`);
-      }
-      if (ownerOf(partition, taskCount) === taskIndex) continue;
-      throw this.#misuse(`was given the key ${shorten(key, 200)} in a task that does not own it. Use partitionBy()`);
+    if (row.claimedBy === attempt) {
+      throw this.#misuse(`was given the key ${shorten(row.key, 200)} twice in one update. Combine its rows first`);
     }
+    row.claimedBy = attempt;
+    if (ownerOf(row.partition, taskCount) === taskIndex) return;
+    throw this.#misuse(`was given the key ${shorten(row.key, 200)} in a task that does not own it. Use partitionBy()`);
   }
 
   async *#scan(): AsyncGenerator<[Values, Value][]> {
