@@ -7,7 +7,8 @@ import type { HostContext } from "../engine/hosting.ts";
 const QUIET_MS = 1;
 const MAX_WAIT_MS = 100;
 const MAX_ACKS = 50_000;
-const MAX_CHANGES = 20_000;
+/** In a large state each change dirties a page of its own, which LMDB holds in memory until the commit. */
+const MAX_CHANGES = 5000;
 
 /** What a checkpoint makes durable. A `StateCache` is one. */
 export interface Saved {

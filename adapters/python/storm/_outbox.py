@@ -72,15 +72,18 @@ class Outbox:
         self.items.append(item)
         self.flush()
 
-    def flush(self) -> None:
+    def flush(self, then: str | None = None) -> None:
+        """`then` follows as a frame of its own, which leaves the batch quick to read."""
         with self._wire.lock:
             # Other threads may be appending, so take a prefix, and no `done` that is ahead of it.
             done, items = self.done, self.items[:]
-            if not items and done == self._sent_done:
-                return
+            frames = [then] if then else []
+            if items or done != self._sent_done:
+                frames.insert(0, f'{{"command":"batch","done":{done},"items":[{",".join(items)}]}}')
             del self.items[: len(items)]
             self._sent_done = done
-            self._wire.write(f'{{"command":"batch","done":{done},"items":[{",".join(items)}]}}')
+            if frames:
+                self._wire.write("\nend\n".join(frames))
 
     def make_room(self) -> None:
         if self.emits - self.page.first >= PAGE_EMITS:

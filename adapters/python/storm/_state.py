@@ -185,8 +185,12 @@ class State(MutableMapping["Any", "Any"]):
                 self._expiries.pop(slot, None)
 
     def _fetch(self, slot: Any) -> Any:
-        if slot in self._page:
-            self._admit([self._page[slot]])
+        row = self._page.get(slot)
+        if row is not None:
+            # Adding each row and dropping it again would have the dictionary rebuilt, larger, over and over.
+            if len(row) == 2 and type(row[1]) in SCALARS:
+                return row[1]
+            self._admit([row])
         elif self._link is not None:
             self._admit(self._link.ask({"command": "state_get", "key": sent_key(slot)})["rows"])
         return self._values.setdefault(slot, ABSENT)

@@ -58,7 +58,7 @@ class StateLink:
             changes = self._state._take_changes()
         except TypeError as error:  # A replay would only repeat it.
             self._stop_run(str(error))
-        self.outbox.send(encode({"command": "state_change", **changes}))
+        self.outbox.flush(encode({"command": "state_change", **changes}))
 
     def forget(self) -> None:
         self._state._forget()

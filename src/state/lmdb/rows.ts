@@ -12,6 +12,7 @@ const [MAX_KEY_BYTES, DIGESTED] = [400, 0xff];
 const [EXPIRES, HAS_KEY, HAS_VALUE] = [1, 2, 4];
 const HEADER_BYTES = 9;
 const TIME_BYTES = 8;
+const SHORT_TEXT = 32;
 
 /** Without a value, it is what a deletion leaves. */
 export interface Stored {
@@ -22,13 +23,13 @@ export interface Stored {
 
 /** With an empty key, it comes before every address of the partition. */
 export function addressOf(table: number, partition: number, key = ""): Buffer {
-  const length = Buffer.byteLength(key);
+  const length = bytesIn(key);
   const digest = length > MAX_KEY_BYTES ? createHash("sha256").update(key).digest() : undefined;
   const address = Buffer.allocUnsafe(KEY_AT + (digest ? 1 + digest.length : length));
   address.writeUInt32BE(table);
   address.writeUInt16BE(partition, PARTITION_AT);
   if (digest) digest.copy(address, address.writeUInt8(DIGESTED, KEY_AT));
-  else address.write(key, KEY_AT);
+  else writeText(address, KEY_AT, key);
   return address;
 }
 
@@ -39,14 +40,12 @@ export function partitionAt(address: Buffer): number {
 export function encodeRecord(address: Buffer, key: string, { value, expiresMs, stamp }: Stored): Buffer {
   const [expires, hasKey] = [expiresMs !== undefined, address[KEY_AT] === DIGESTED];
   const keyBytes = hasKey ? 4 + Buffer.byteLength(key) : 0;
-  const record = Buffer.allocUnsafe(
-    HEADER_BYTES + (expires ? TIME_BYTES : 0) + keyBytes + Buffer.byteLength(value ?? ""),
-  );
+  const record = Buffer.allocUnsafe(HEADER_BYTES + (expires ? TIME_BYTES : 0) + keyBytes + bytesIn(value ?? ""));
   record[0] = (expires ? EXPIRES : 0) | (hasKey ? HAS_KEY : 0) | (value === undefined ? 0 : HAS_VALUE);
   let at = record.writeDoubleBE(stamp, 1);
   if (expiresMs !== undefined) at = record.writeDoubleBE(expiresMs, at);
   if (hasKey) at = record.writeUInt32BE(keyBytes - 4, at) + record.write(key, at + 4);
-  record.write(value ?? "", at);
+  writeText(record, at, value ?? "");
   return record;
 }
 
@@ -88,6 +87,19 @@ export function expiryEntry(expiresMs: number, address: Buffer = Buffer.alloc(0)
 
 export function addressIn(entry: Buffer): Buffer {
   return entry.subarray(TIME_BYTES);
+}
+
+/** Most keys and values are short ASCII, for which a call into Node costs more than a loop. */
+function bytesIn(text: string): number {
+  if (text.length > SHORT_TEXT) return Buffer.byteLength(text);
+  for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) > 127) return Buffer.byteLength(text);
+  return text.length;
+}
+
+/** The text fills the rest of the buffer. */
+function writeText(buffer: Buffer, start: number, text: string): void {
+  if (text.length > SHORT_TEXT || start + text.length < buffer.length) buffer.write(text, start);
+  else for (let at = 0; at < text.length; at++) buffer[start + at] = text.charCodeAt(at);
 }
 
 function has(record: Buffer, flag: number): boolean {
