@@ -17,7 +17,7 @@ interface ScenarioFile {
   readonly scenarios: readonly Scenario[];
 }
 
-/** The scenarios that ship in the package, each in one dialect: the plain ones, and then the batched. */
+/** The scenarios that ship in the package, each in one dialect: the plain ones, the batched, and those of state. */
 export function loadSuite(): Suite {
   const { handshakes, files } = read<Index>("suite.yaml");
   const all = files
@@ -30,7 +30,7 @@ export function loadSuite(): Suite {
     const twins = scenario.needs.map((id) => BATCHED + id).filter((id) => ids.has(id) && id !== scenario.id);
     return { ...scenario, needs: [ACCEPTANCE, ...scenario.needs, ...twins] };
   });
-  const rank = ({ id }: Scenario) => Number(id.startsWith(BATCHED));
+  const rank = ({ id }: Scenario) => [BATCHED, "state/"].findIndex((group) => id.startsWith(group));
   return { handshakes, scenarios: scenarios.toSorted((a, b) => rank(a) - rank(b)) };
 }
 

@@ -27,6 +27,11 @@ export function admit(values: readonly unknown[], maxDepth: number): Values {
   return (needsSource(values, maxDepth + 1) ? toPlain(values as Exact) : values) as Values;
 }
 
+/** Whether `JSON.stringify` is faithful to a value that has been admitted. */
+export function isPlainJson(value: Exact): boolean {
+  return !needsSource(value, Number.POSITIVE_INFINITY);
+}
+
 /** An exact value as components read it. Containers are frozen, since a change would not reach their source. */
 export function toPlain(exact: Exact): Value {
   if (typeof exact === "bigint") return narrowInteger(exact);
@@ -58,7 +63,7 @@ export function weigh(value: Value): number {
   let bytes = 16;
   if (Array.isArray(value)) for (let index = 0; index < value.length; index++) bytes += weigh(value[index]);
   else if (value instanceof Uint8Array) bytes += value.length;
-  else for (const [key, item] of Object.entries(value)) bytes += key.length + weigh(item);
+  else for (const key in value) bytes += key.length + weigh((value as Record<string, Value>)[key] as Value);
   return bytes;
 }
 
@@ -109,9 +114,11 @@ function objectNeedsSource(object: object, depthLeft: number): boolean {
     throw new UnfitValue(`an instance of ${object.constructor?.name || "a class"}`);
   }
   let needed = ordered || sourceOf(object) !== undefined;
-  for (const [key, value] of entriesOf(object)) {
+  const members = (ordered ? Object.fromEntries(object.entries) : object) as Record<string, unknown>;
+  // Unlike `Object.entries`, this allocates nothing.
+  for (const key in members) {
     try {
-      if (needsSource(value, depthLeft - 1)) needed = true;
+      if (needsSource(members[key], depthLeft - 1)) needed = true;
     } catch (error) {
       throw error instanceof UnfitValue ? error.within(`.${key}`) : error;
     }

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import type { AnyTuple } from "../../topology/component.ts";
 import { suggest } from "../../topology/suggest.ts";
-import { sourceOf } from "../../values/admit.ts";
+import { isPlainJson, sourceOf } from "../../values/admit.ts";
 import { encodeJson } from "../../values/json-encode.ts";
 import { type Exact, ValueError } from "../../values/value.ts";
 
@@ -10,7 +10,7 @@ const base64 = (bytes: Uint8Array) => `{"base64":"${Buffer.from(bytes).toString(
 
 /** Exact JSON, with bytes as `{"base64": "..."}`. */
 export function jsonOf(value: Exact): string {
-  return encodeJson(value, base64);
+  return isPlainJson(value) ? JSON.stringify(value) : encodeJson(value, base64);
 }
 
 /** Text as it is, and anything else as JSON. */
