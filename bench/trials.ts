@@ -30,6 +30,8 @@ function trident(host: HostName, batchLines: number, store = "memory"): Trial {
   const pace = {
     "topology.trident.batch.emit.interval.millis": host === "Shamal" ? 0 : 1,
     "topology.max.spout.pending": 4,
+    // Storm's tasks are threads, so one worker has both cores.
+    ...(host === "Shamal" && { "topology.workers": 2 }),
   };
   const config = { ...pace, "workload.batch.lines": batchLines, "shamal.state.store": store };
   return { name: `Trident, batches of ${batchLines}, ${store}`, host, topology, venv: bareVenvDir, config };

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import org.apache.storm.Config;
 import org.apache.storm.StormSubmitter;
 import org.apache.storm.task.TopologyContext;
@@ -30,7 +31,10 @@ public class TridentWordCount {
     public static class Lines implements IBatchSpout {
         List<String> sentences;
         Path out;
-        long batchLines, measureFrom, measureTo, lastBatch, measured;
+        static final ConcurrentSkipListSet<Long> EMITTED = new ConcurrentSkipListSet<>();
+        static volatile long measureFrom, measureTo;
+        long batchLines, measured;
+        int taskIndex, taskCount;
         boolean reported;
 
         @Override
@@ -42,14 +46,17 @@ public class TridentWordCount {
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
+            taskIndex = context.getThisTaskIndex();
+            taskCount = context.getComponentTasks(context.getThisComponentId()).size();
             measureFrom = System.nanoTime() + NativeWordCount.Lines.nanos(conf.get("workload.warmup.secs"));
             measureTo = measureFrom + NativeWordCount.Lines.nanos(conf.get("workload.measure.secs"));
         }
 
         @Override
         public void emitBatch(long txid, TridentCollector collector) {
-            if (txid > lastBatch && System.nanoTime() >= measureTo) return;
-            lastBatch = Math.max(lastBatch, txid);
+            // The tasks take a batch each in turn.
+            if (txid % taskCount != taskIndex || System.nanoTime() >= measureTo) return;
+            EMITTED.add(txid);
             for (long line = (txid - 1) * batchLines; line < txid * batchLines; line++) {
                 collector.emit(new Values(sentences.get((int) (line % sentences.size()))));
             }
@@ -59,9 +66,9 @@ public class TridentWordCount {
         public void ack(long txid) {
             long now = System.nanoTime();
             if (now >= measureFrom && now < measureTo) measured += batchLines;
-            if (now < measureTo || txid < lastBatch || reported) return;
+            if (taskIndex > 0 || now < measureTo || txid < EMITTED.last() || reported) return;
             reported = true;
-            long emitted = lastBatch * batchLines;
+            long emitted = EMITTED.size() * batchLines;
             Map<String, Long> expected = new HashMap<>();
             for (int i = 0; i < sentences.size(); i++) {
                 long times = emitted / sentences.size() + (i < emitted % sentences.size() ? 1 : 0);
@@ -109,6 +116,7 @@ public class TridentWordCount {
     public static void main(String[] args) throws Exception {
         TridentTopology topology = new TridentTopology();
         topology.newStream("lines", new Lines())
+            .parallelismHint(2)
             .flatMap(new Split(), new Fields("word"))
             .groupBy(new Fields("word"))
             .persistentAggregate(new MemoryMapState.Factory(), new Count(), new Fields("count"))
