@@ -29,7 +29,7 @@ function trident(host: HostName, batchLines: number, store = "memory"): Trial {
   const topology = host === "Shamal" ? join(workloadsDir, "trident.ts") : "TridentWordCount";
   const pace = {
     "topology.trident.batch.emit.interval.millis": host === "Shamal" ? 0 : 1,
-    "topology.max.spout.pending": 4,
+    "topology.max.spout.pending": 8,
     // Storm's tasks are threads, so one worker has both cores.
     ...(host === "Shamal" && { "topology.workers": 2 }),
   };

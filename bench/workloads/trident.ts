@@ -36,8 +36,8 @@ export default function wordCount(config: Config) {
 
   function noteCommit(txid: number, resources: string): void {
     const secs = (performance.now() - measureFrom) / 1000;
-    if (secs < 0 || isOver) return;
-    if (secs < measureSecs) return void (measured += batchLines);
+    if (secs >= 0 && secs < measureSecs) measured += batchLines;
+    if (secs < measureSecs || isOver) return;
     isOver = true;
     const result = {
       counts_ok: isDeepStrictEqual(counts, expectedCounts(sentencesIn(resources), txid * batchLines)),
