@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { LogSink } from "../engine/log.ts";
-import type { LmdbOptions } from "../state/lmdb/lmdb-store.ts";
+import type { Tenant } from "../state/lmdb/tenancy.ts";
 import { IN_MEMORY } from "../state/state-host.ts";
 import type { ConnectedStore, StoreKind, StoreKinds } from "../state/store-kind.ts";
 
@@ -16,7 +16,9 @@ const EXTERNAL: StoreKinds = {
 export const STORES_WITHOUT_DISK: StoreKinds = { ...IN_MEMORY, ...EXTERNAL };
 
 /** Where a worker keeps the state that is local to its machine. */
-export interface StateFolder extends Pick<LmdbOptions, "folder" | "tenant"> {
+export interface StateFolder {
+  readonly folder: string;
+  readonly tenant: Tenant;
   /** Whether a task could next run on another machine. */
   readonly isOneOfMany?: boolean;
 }

@@ -4,7 +4,7 @@ import type { BatchSpout } from "../../trident/contracts.ts";
 import { type ReadyMadeSpout, readyMadeSpout } from "../../trident/ready-made.ts";
 import { opaqueSpout, transactionalSpout } from "../../trident/spouts/partitioned.ts";
 import { checkSubscription, connectionOptions, readOptions } from "./options.ts";
-import type { RecordFields } from "./reading/rows.ts";
+import type { RecordFields } from "./record-fields.ts";
 import { KafkaPlanner } from "./trident/planner.ts";
 import { RangeReader } from "./trident/range-reader.ts";
 

@@ -3,8 +3,8 @@ import { type About, builtin } from "../../topology/builtin.ts";
 import { retryOption } from "../shared/replays.ts";
 import { type RecordSpout, sourceSpout } from "../shared/source-spout.ts";
 import { checkSubscription, connectionOptions, period, readOptions } from "./options.ts";
-import type { RecordFields } from "./reading/rows.ts";
 import { KafkaSource } from "./reading/source.ts";
+import type { RecordFields } from "./record-fields.ts";
 
 /** What it has beside the options that every Kafka spout has. */
 export const spoutOptions = z.strictObject({

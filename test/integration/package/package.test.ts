@@ -72,9 +72,15 @@ test("it works as a library", () => {
   expect(succeed("node", "--input-type=module", "--eval", script).stdout).toBe("true\n");
 });
 
-test("its types accept correct code and refuse a misspelt field", () => {
+test("[ci] its types accept correct code and refuse a misspelt field, with no client library installed", () => {
   cpSync(join(projectDir, "test/topology/builder.types.ts"), join(consumer, "builder.types.ts"));
+  const entryPoints = Object.keys(manifest.exports).filter((path) => !path.endsWith(".json"));
+  const imports = entryPoints.map((path, index) => `export * as entry${index} from "${join("shamal", path)}";`);
+  writeFileSync(join(consumer, "entries.ts"), imports.join("\n"));
   const compilerOptions = { strict: true, module: "nodenext", target: "es2023", types: ["node"], noEmit: true };
-  writeFileSync(join(consumer, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["builder.types.ts"] }));
+  writeFileSync(
+    join(consumer, "tsconfig.json"),
+    JSON.stringify({ compilerOptions, files: ["builder.types.ts", "entries.ts"] }),
+  );
   succeed(join(projectDir, "node_modules/.bin/tsc"));
 });

@@ -1,41 +1,14 @@
 // From records to the values of tuples.
 import { type Buffer, isUtf8 } from "node:buffer";
 import type { Fields } from "../../../topology/component.ts";
-import { type Exact, objectFromEntries, type Value, ValueError } from "../../../values/value.ts";
+import { type Exact, objectFromEntries, ValueError } from "../../../values/value.ts";
 import { type Decoder, decoderFor } from "../../shared/decode.ts";
 import { Reject } from "../../shared/rejects.ts";
 import { reasonOf } from "../../shared/retry.ts";
-import type { RECORD_FIELDS, ReadSettings } from "../options.ts";
+import type { ReadSettings } from "../options.ts";
 import type { TopicPartition } from "../protocol/client.ts";
 import type { KafkaRecord } from "../protocol/read-batch.ts";
-
-type FieldName = (typeof RECORD_FIELDS)[number];
-
-type Decoded<Format> = Format extends "json"
-  ? Value
-  : Format extends "bytes"
-    ? Uint8Array | null
-    : Format extends (bytes: Uint8Array) => infer Result
-      ? Result | null
-      : string | null;
-
-type Option<Options, Name, Default> = Name extends keyof Options ? Options[Name] : Default;
-
-/** The fields that a spout with these options emits. */
-export type RecordFields<Options> = Pick<
-  {
-    readonly topic: string;
-    readonly partition: number;
-    readonly offset: number;
-    readonly key: Decoded<Option<Options, "keyFormat", "text">>;
-    readonly value: Decoded<Option<Options, "format", "text">>;
-    readonly timestamp: number;
-    readonly headers: Fields;
-  },
-  Options extends { readonly fields: readonly (infer Name extends FieldName)[] }
-    ? Name
-    : Exclude<FieldName, "timestamp" | "headers">
->;
+import type { FieldName } from "../record-fields.ts";
 
 export type RowMaker = (record: KafkaRecord, place: TopicPartition) => Exact[] | Reject;
 
