@@ -17,6 +17,7 @@ const DECIMAL = /^\s*[+-]?\d+(\.\d+)?\s*$/;
 const ISO = /^(\d{4})-?(\d\d)-?(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 const OFFSET = /[+-]\d\d(?::?\d\d)?(?!\d)|Z/g;
 const DIRECTIVE = /%[-_0]?(.?)/g;
+const FRACTION = /^(.*)([.,])%[fL](.*)$/;
 const KNOWN_DIRECTIVES = "aAbBcdefgGHIjLmMpqQsSuUVwWxXyYzZ%";
 const DATED_DIRECTIVES = "cgGQsxyY";
 
@@ -74,7 +75,7 @@ function parseIso(text: string): number {
   // A leap second belongs to the minute that it ends.
   const ms = Date.parse(`${year}-${month}-${day}T${hour}:${minute}:${second === "60" ? "59" : second}Z`);
   const isRealDay = hour === "24" || new Date(ms).getUTCDate() === Number(day);
-  return isRealDay ? ms + Number(fraction.slice(0, 3).padEnd(3, "0")) - offsetMsOf(offset) : Number.NaN;
+  return isRealDay ? ms + fractionMsOf(fraction) - offsetMsOf(offset) : Number.NaN;
 }
 
 function offsetMsOf(offset: string): number {
@@ -83,7 +84,25 @@ function offsetMsOf(offset: string): number {
   return hours > 23 || minutes > 59 ? Number.NaN : (offset[0] === "-" ? -1 : 1) * (hours * 60 + minutes) * 60_000;
 }
 
-function patternParser(written: string): (text: string) => number {
+/** d3 reads the digits of a fraction as a whole number, so that ".250" under "%f" would be a quarter of a millisecond. */
+function patternParser(format: string): (text: string) => number {
+  const [, before = "", mark, after] = FRACTION.exec(format) ?? [];
+  if (mark === undefined) return wholeParser(format);
+  const parse = wholeParser(before + after);
+  const earlierMarks = utcFormat(before)(new Date(0)).split(mark).length - 1;
+  const fractionIn = new RegExp(`^([^${mark}]*(?:[${mark}][^${mark}]*){${earlierMarks}})[${mark}](\\d+)(.*)$`);
+  return (text) => {
+    // Python prints no fraction when it is zero.
+    const [, head = text, digits = "", tail = ""] = fractionIn.exec(text) ?? [];
+    return parse(head + tail) + fractionMsOf(digits);
+  };
+}
+
+function fractionMsOf(digits: string): number {
+  return Number(digits.slice(0, 3).padEnd(3, "0"));
+}
+
+function wholeParser(written: string): (text: string) => number {
   // d3 spells strftime's %z as %Z.
   const format = written.replace(DIRECTIVE, (directive, letter) => (letter === "z" ? "%Z" : directive));
   const parse = utcParse(format);

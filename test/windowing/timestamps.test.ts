@@ -17,6 +17,11 @@ test.each([
   [NGINX, "09/MAR/2025:04:35:07 -0930", 7000],
   ["%Y%m%d%H%M", 202503091405, 0],
   ["%m/%d/%Y %I:%M %p", "03/09/2025 02:05 PM", 0],
+  ["%Y-%m-%d %H:%M:%S,%f", "2025-03-09 14:05:00,250", 250],
+  ["%Y-%m-%d %H:%M:%S.%f%z", "2025-03-09 15:05:00.123456789+01:00", 123],
+  ["%Y-%m-%d %H:%M:%S.%f", "2025-03-09 14:05:00", 0],
+  ["%d.%m.%Y %H.%M.%S.%L", "09.03.2025 14.05.00.5", 500],
+  ["%Y%m%d%H%M%S%L", "20250309140500025", 25],
 ])("as %s, %j is read", (format, value, offsetMs) => {
   expect(timeReader(format)(value)).toBe(MOMENT + offsetMs);
 });
@@ -33,6 +38,7 @@ test.each([
   [NGINX, "31/Feb/2025:15:05:00 +0100"],
   [NGINX, "09/Mar/2025:25:05:00 +0100"],
   [NGINX, "09/Mar/2025:15:05:00"],
+  ["%H:%M:%S.%f %d.%m.%Y", "14:05:00.250 31.02.2025"],
 ])("as %s, %j is no timestamp", (format, value) => {
   expect(timeReader(format)(value)).toBeUndefined();
 });
