@@ -19,13 +19,21 @@ export interface Aggregate<Held = unknown> {
   load(saved: Exact): Held;
 }
 
-const NUMERAL = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+/** Wider than JSON's: programs also write "+5", "007", ".5" and "5.". */
+const NUMERAL = /^(?:\+|(-))?(?=\.?\d)(\d*)(?:\.(\d*))?(e[+-]?\d+)?$/i;
 
 /** A finite number, which may have come as text, as from a CSV file. Undefined for anything else. */
 export function numberIn(value: Exact): Exact | undefined {
-  const exact = typeof value === "string" && NUMERAL.test(value.trim()) ? parseNumber(value.trim()) : value;
+  const exact = typeof value === "string" ? readNumeral(value) : value;
   const plain = toPlain(exact);
   return typeof plain === "bigint" || Number.isFinite(plain) ? exact : undefined;
+}
+
+/** Any other text comes back as it is. */
+function readNumeral(text: string): Exact {
+  const [, sign = "", whole, fraction, exponent = ""] = NUMERAL.exec(text.trim()) ?? [];
+  if (whole === undefined) return text;
+  return parseNumber(`${sign}${whole.replace(/^0+/, "") || "0"}${fraction ? `.${fraction}` : ""}${exponent}`);
 }
 
 export function aggregateOf(written: "count" | Measure): Aggregate {

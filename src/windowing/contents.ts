@@ -65,7 +65,7 @@ function numberReader(field: string, index: number): (values: Row) => Exact {
   return (values) => {
     const value = values[index] as Exact;
     // An empty cell of a CSV file.
-    if (value === null || value === "") return null;
+    if (value === null || (typeof value === "string" && value.trim() === "")) return null;
     const number = numberIn(value);
     if (number !== undefined) return number;
     throw new ValueError(`its field "${field}" is ${preview(value, 100)}. It must be a finite number, or null`);

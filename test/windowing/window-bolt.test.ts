@@ -132,6 +132,8 @@ describe("aggregates", () => {
     [[1e100, 0.1, -1e100, 0.2], { sum: 0.1 + 0.2 }],
     [[2n ** 70n, 1], { sum: 2n ** 70n + 1n, max: 2n ** 70n }],
     [["9", " 10 ", null, ""], { sum: 19, mean: 9.5, max: 10, count: 4 }],
+    [["+5", "007", "-.5", "2.", "00", "1E1", " "], { sum: 23.5, max: 10, count: 7 }],
+    [[".", "+", "e1", "0x10", "1,5", 1], { sum: 1, count: 1 }],
     [[null], { sum: 0, mean: null, max: null, count: 1 }],
   ])("of %s are exact, across a drain too", async (given, expected) => {
     const { table } = await runWindow({ length: 9, aggregate }, values(...given), { drains: true });
