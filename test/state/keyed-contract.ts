@@ -57,7 +57,7 @@ const order = fc.oneof(
 );
 
 /** Gives each order once the last has been answered. */
-async function* inTurn(rig, orders) {
+export async function* inTurn(rig, orders) {
   for (const [index, each] of orders.entries()) {
     yield each;
     await expect.poll(() => rig.received.length, { interval: 2 }).toBeGreaterThan(index);

@@ -1,10 +1,20 @@
 import { describe, expect, test } from "vitest";
 import { python, Rig } from "../support/child-rig.ts";
-import { ask, childStateContract, keyedStateContract, obeyingChild } from "./keyed-contract.ts";
+import { ask, childStateContract, inTurn, keyedStateContract, obeyingChild } from "./keyed-contract.ts";
 import { obeyingBolt } from "./obey.ts";
 
 describe("TypeScript", () => keyedStateContract(obeyingBolt));
-describe("Python", () => childStateContract(obeyingChild(python, "obey.py"), "kept"));
+describe("Python", () => {
+  const child = obeyingChild(python, "obey.py");
+  childStateContract(child, "kept");
+
+  test("a tuple inside a value is a list before a restart too", async () => {
+    const rig = new Rig();
+    const orders = ["set tuples", "show", "append tuple", "show"].map((action) => [action, "k"]);
+    const answers = await ask(rig, child, inTurn(rig, orders));
+    expect([answers[1], answers[3]]).toEqual(["{'pairs': [[1, [2]]]}", "{'pairs': [[1, [2]], [3]]}"]);
+  });
+});
 describe("JavaScript", () => {
   const child = obeyingChild("node", "obey.cjs");
   childStateContract(child, "kept");

@@ -36,7 +36,20 @@ def storable(value: Any, slot: Hashable) -> Any:
     fault = _fault_in(value, MAX_DEPTH)
     if fault is not None:
         raise TypeError(f"cannot keep storm.state[{key_in(slot)!r}]: {fault}.")
-    return value if type(value) in (list, dict) else json.loads(encode(value))
+    return _settled(value)
+
+
+def _settled(value: Any) -> Any:
+    """Converts in place, at any depth, so that a script does not first meet a tuple's list after a restart."""
+    kind = type(value)
+    if kind is tuple:
+        value = list(value)
+    elif kind is not list and kind is not dict:
+        return json.loads(encode(value))
+    for place, item in value.items() if kind is dict else enumerate(value):
+        if type(item) not in SCALARS:
+            value[place] = _settled(item)
+    return value
 
 
 def _fault_in(value: Any, room: int) -> str | None:

@@ -32,6 +32,9 @@ ACTIONS = {
     "size": lambda: len(state),
     "hold": lambda key: held.update(value=state.setdefault(key, [])),
     "append to held": lambda item: held["value"].append(item),
+    "set tuples": lambda key: state.__setitem__(key, {"pairs": [(1, (2,))]}),
+    "append tuple": lambda key: state[key]["pairs"].append((3,)),
+    "show": lambda key: repr(state[key]),
     "set unfit": lambda key: state.__setitem__(key, {"inner": {1, 2}}),
     "crash midway": crash_midway,
 }
