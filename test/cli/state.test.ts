@@ -38,6 +38,7 @@ test("state is listed, dumped and restored, and goes on under another parallelis
   expect(await succeeds("state list", folder)).toMatch(/word-count +count +4 +21\n/);
   writeFileSync(join(folder, "dump.jsonl"), await succeeds("state dump word-count --component count", folder));
   expect(await refusal("state restore dump.jsonl", folder)).toContain("Add --replace");
+  expect(await refusal("state restore dump.jsonl --state-dir .shamal/state", folder)).toContain(`such as ${FOLDER}`);
   expect(await succeeds("state restore dump.jsonl --state-dir copy", folder)).toContain("Restored 4 keys");
 
   const file = join(folder, "topology.yaml");

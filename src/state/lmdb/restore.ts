@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { join } from "node:path";
 import { ExplainedError } from "../../engine/errors.ts";
 import type { DumpedRow } from "../dump-format.ts";
+import { folderNameOf } from "../folder-name.ts";
 import type { StateDatabase } from "./database.ts";
 import { explainFailure } from "./failure.ts";
+import { stateFoldersAt } from "./inspect.ts";
 import { LmdbStore } from "./lmdb-store.ts";
 import { addressOf, isLive } from "./rows.ts";
 
@@ -19,6 +22,14 @@ export interface Restoration {
 
 /** Writes all the rows or, if anything throws, none. Returns how many there were. */
 export async function restore(target: Restoration, runs: AsyncIterable<readonly DumpedRow[]>): Promise<number> {
+  const [inner] = stateFoldersAt(target.folder);
+  // No run would find the rows there, and they would hide those folders from `list` and `dump`.
+  if (inner !== undefined && inner !== target.folder) {
+    throw new ExplainedError(
+      `${target.folder} is a folder of state folders, so nothing was restored. ` +
+        `Give the topology's own as --state-dir, such as ${join(target.folder, folderNameOf(target.topology))}.`,
+    );
+  }
   const store = new LmdbStore({ folder: target.folder, tenant: { id: randomUUID() } });
   try {
     return await store.database.root.transactionSync(() => fill(store.database, target, runs));
