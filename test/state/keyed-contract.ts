@@ -124,6 +124,18 @@ export function keyedStateContract(makeBolt) {
 export function childStateContract(makeBolt, afterCall: "kept" | "refused") {
   keyedStateContract(makeBolt);
 
+  test("a key that a call has seen does not expire before the call ends", async () => {
+    const rig = new Rig();
+    const orders = inTurn(rig, [
+      ["set", "a", 1],
+      ["read slowly", 0.6],
+      ["get", "a"],
+    ]);
+    const [, seen, after] = await ask(rig, makeBolt, orders, { state: { ttl: "500ms" } });
+    expect(seen).not.toContain(null);
+    expect(after).toBeNull();
+  });
+
   test("a call that dies half-way leaves nothing of its work in the store", async () => {
     const rig = new Rig();
     await ask(rig, makeBolt, [["set", "a", 5]]);

@@ -34,6 +34,8 @@ class StateRows {
   #link;
   /** @type {number | null} */
   #ttlMs = null;
+  /** @type {number | undefined} */
+  #nowMs;
   #isComplete = false;
   #checkDeclared = () => {};
 
@@ -56,7 +58,7 @@ class StateRows {
   read(slot) {
     if (this.#given.size > 0) this.#copyAgain(slot);
     const entry = this.#entries.get(slot) ?? this.#load(slot);
-    if (!entry || !isLive(entry)) return undefined;
+    if (!entry || !this.#isLive(entry)) return undefined;
     if (typeof entry.value !== "object") return entry.value;
     entry.onChange ??= () => this.#changeInPlace(slot, entry);
     return watched(entry.value, entry.onChange);
@@ -79,6 +81,7 @@ class StateRows {
 
   /** Takes what was set as it now is, and for good. */
   endCall() {
+    this.#nowMs = undefined;
     if (this.#given.size === 0) return;
     for (const slot of this.#given.keys()) this.#copyAgain(slot);
     this.#given.clear();
@@ -87,13 +90,14 @@ class StateRows {
   /** The keys may be changed or deleted on the way. */
   *slots() {
     this.#checkDeclared();
+    this.#stopClock();
     const known = new Set(this.#entries.keys());
-    for (const slot of known) if (isLive(this.#entries.get(slot))) yield slot;
+    for (const slot of known) if (this.#isLive(this.#entries.get(slot))) yield slot;
     for (const rows of (!this.#isComplete && this.#link?.pages()) || []) {
       const page = new Map(rows.map((row) => [slotOf(row[0]), row]));
       for (const slot of page.keys()) if (known.has(slot)) page.delete(slot);
       this.#page = page;
-      for (const slot of page.keys()) if (!this.#entries.has(slot) || isLive(this.#entries.get(slot))) yield slot;
+      for (const slot of page.keys()) if (!this.#entries.has(slot) || this.#isLive(this.#entries.get(slot))) yield slot;
       this.#page = new Map();
     }
   }
@@ -125,6 +129,23 @@ class StateRows {
     this.#page = new Map();
   }
 
+  /** @param {Entry | undefined} entry */
+  #isLive(entry) {
+    return entry?.value !== undefined && (entry.expiresMs === undefined || entry.expiresMs > this.#stopClock());
+  }
+
+  /** Time stands still until the call ends or waits, so that a key which it has seen is there when it is read. */
+  #stopClock() {
+    if (this.#nowMs === undefined) {
+      this.#nowMs = Date.now();
+      // A timer's callback is no call of ours.
+      queueMicrotask(() => {
+        this.#nowMs = undefined;
+      });
+    }
+    return this.#nowMs;
+  }
+
   /** @param {string} slot */
   #copyAgain(slot) {
     const given = this.#given.get(slot);
@@ -148,7 +169,7 @@ class StateRows {
     if (entry.isReplaced) return;
     if (this.#entries.get(slot) !== entry) {
       const present = this.#entries.get(slot) ?? this.#load(slot);
-      if (!isLive(present) || encode(present?.value) !== encode(entry.value))
+      if (!this.#isLive(present) || encode(present?.value) !== encode(entry.value))
         throw new TypeError(`the key ${textOfSlot(slot)} of storm.state has another value by now. Get it again`);
       this.#entries.set(slot, entry);
     }
@@ -166,11 +187,6 @@ class StateRows {
     else this.#entries.set(slot, { value: undefined });
     return this.#entries.get(slot);
   }
-}
-
-/** @param {Entry | undefined} entry */
-function isLive(entry) {
-  return entry?.value !== undefined && (entry.expiresMs === undefined || entry.expiresMs > Date.now());
 }
 
 module.exports = { StateRows };

@@ -38,6 +38,7 @@ class State(MutableMapping["Any", "Any"]):
         self._lent: dict[Any, str] = {}
         self._expiries: dict[Any, float] = {}
         self._ttl_secs: float | None = None
+        self._now: float | None = None
         # Whether every key of the task is in memory.
         self._is_complete = False
         self._link: StateLink | None = None
@@ -99,6 +100,7 @@ class State(MutableMapping["Any", "Any"]):
 
     def __iter__(self) -> Iterator[Any]:
         """The keys may be changed or deleted on the way."""
+        self._stop_clock()
         known = dict.fromkeys(self._values)
         for slot in known:
             if self._values.get(slot, ABSENT) is not ABSENT and not self._has_expired(slot):
@@ -139,7 +141,7 @@ class State(MutableMapping["Any", "Any"]):
         for slot in list(self._lent):
             self._inspect(slot)
         values, changed = self._values, self._changed
-        self._changed = set()
+        self._changed, self._now = set(), None
         kept = [slot for slot in changed if values[slot] is not ABSENT]
         if self._ttl_secs:
             self._expiries.update(dict.fromkeys(kept, time() + self._ttl_secs))
@@ -196,7 +198,13 @@ class State(MutableMapping["Any", "Any"]):
         return self._values.setdefault(slot, ABSENT)
 
     def _has_expired(self, slot: Any) -> bool:
-        return slot in self._expiries and self._expiries[slot] <= time()
+        return slot in self._expiries and self._expiries[slot] <= self._stop_clock()
+
+    def _stop_clock(self) -> float:
+        """Time stands still until the next checkpoint, so that a key which a call has seen is there when it is read."""
+        if self._now is None:
+            self._now = time()
+        return self._now
 
 
 class _Undeclared(dict["Any", "Any"]):

@@ -37,6 +37,11 @@ const actions = {
       return error.message;
     }
   },
+  "read slowly": (secs) =>
+    Array.from(state.keys(), (key) => {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000 * secs);
+      return state.get(key) ?? null;
+    }),
   size: () => state.size,
   hold(key) {
     held = state.getOrInsert(key, []);

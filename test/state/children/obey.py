@@ -1,6 +1,7 @@
 """Does to its state what each tuple says, and emits the result."""
 
 import os
+import time
 
 import storm
 from storm import state
@@ -29,6 +30,7 @@ ACTIONS = {
     "append": lambda key, item: state.setdefault(key, []).append(item),
     "append to all": append_to_all,
     "entries": lambda: [list(entry) for entry in state.items()],
+    "read slowly": lambda secs: [time.sleep(secs) or state.get(key) for key in state],
     "size": lambda: len(state),
     "hold": lambda key: held.update(value=state.setdefault(key, [])),
     "append to held": lambda item: held["value"].append(item),

@@ -10,6 +10,7 @@ actions = {
   "append" => ->(key, item) { ((state[key] ||= []) << item).then { nil } },
   "append to all" => ->(item) { state.each { |_, value| value << item if value.is_a?(Array) }.then { nil } },
   "entries" => -> { state.to_a },
+  "read slowly" => ->(secs) { state.keys.map { |key| sleep(secs).then { state[key] } } },
   "size" => -> { state.size },
   "hold" => ->(key) { (held = state[key] ||= []).then { nil } },
   "append to held" => ->(item) { (held << item).then { nil } },

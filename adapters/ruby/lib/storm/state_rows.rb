@@ -19,7 +19,7 @@ module Storm
       @expiries = {}
       # The stored rows that an iteration has come to.
       @page = {}
-      @link = @ttl_secs = nil
+      @link = @ttl_secs = @now = nil
       @complete = false
     end
 
@@ -56,6 +56,7 @@ module Storm
 
     # The keys may be changed or deleted on the way.
     def each_slot(&block)
+      now # Before the host reads any page.
       known = @values.dup
       known.each_key { |slot| yield slot unless @values.fetch(slot, ABSENT).equal?(ABSENT) || expired?(slot) }
       @link.each_page { |rows| each_stored(rows, known, &block) } if @link && !@complete
@@ -76,6 +77,7 @@ module Storm
       @lent.each_key { |slot| end_loan(slot) }
       deleted, kept = @changed.keys.partition { |slot| @values[slot].equal?(ABSENT) }
       @changed.clear
+      @now = nil
       kept.each { |slot| @expiries[slot] = Time.now.to_f + @ttl_secs } if @ttl_secs
       %("keys":#{Codec.encode(kept)},"values":#{values_text(kept)},"deleted":#{Codec.encode(deleted)})
     end
@@ -95,7 +97,12 @@ module Storm
     end
 
     def expired?(slot)
-      !@expiries.empty? && @expiries.fetch(slot, Float::INFINITY) <= Time.now.to_f
+      !@expiries.empty? && @expiries.fetch(slot, Float::INFINITY) <= now
+    end
+
+    # Time stands still until the next checkpoint, so that a key which a call has seen is there when it is read.
+    def now
+      @now ||= Time.now.to_f
     end
 
     def frozen_text(value)
