@@ -38,6 +38,13 @@ test("it appends, after ending a torn line, and each of several tasks has a file
   expect(Object.keys(await written({}, ["n"], numbers(2), {}, { parallelism: 2 }))).toEqual(["out-0.txt", "out-1.txt"]);
 });
 
+test("CSV is appended only under its own header", async () => {
+  const append = (text) => written({ format: "csv" }, ["a", "b"], [[1, 2]], { "new/out.txt": text });
+  expect(await append("\uFEFFa,b\r\n")).toEqual({ "out.txt": "\uFEFFa,b\r\n1,2\n" });
+  await expect(append("b,a\n")).rejects.toThrow('its header is "b,a", and these rows have "a,b"');
+  await expect(append("a,b,c\n")).rejects.toThrow('its header is "a,b,c"');
+});
+
 test("files roll by size, each with its header, under names that sort in order", async () => {
   const files = await written({ format: "csv", roll: { bytes: 100, gzip: true }, sync: false }, ["n"], numbers(1000));
   const names = Object.keys(files).sort();

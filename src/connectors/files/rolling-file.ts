@@ -4,7 +4,11 @@ import { type FileHandle, mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, format as formatPath, parse } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
+import { describe } from "../../topology/describe.ts";
+import { beginningOf, lazily } from "./content.ts";
 import { statOf } from "./paths.ts";
+
+const SHOWN_BYTES = 200;
 
 export interface Rolling {
   readonly bytes?: number | undefined;
@@ -28,6 +32,7 @@ export class RollingFile {
   #isRegular = true;
   #size = 0;
   #writtenMs = 0;
+  #isFirstWrite = true;
 
   constructor(path: string, roll: Rolling | undefined, sync: boolean) {
     this.#path = path;
@@ -48,6 +53,8 @@ export class RollingFile {
 
   async write(lines: readonly string[], header: string): Promise<void> {
     await this.rollIfDue();
+    if (this.#isFirstWrite && this.#isRegular && this.#size > 0 && header !== "") await checkHeader(this.#path, header);
+    this.#isFirstWrite = false;
     const limit = this.#roll?.bytes ?? Number.POSITIVE_INFINITY;
     for (let next = 0; next < lines.length; ) {
       let text = this.#size === 0 ? header : "";
@@ -101,6 +108,17 @@ async function using<T>(path: string, use: (handle: FileHandle) => Promise<T>): 
 async function endsLine(path: string, size: number): Promise<boolean> {
   const { buffer } = await using(path, (file) => file.read(Buffer.alloc(1), 0, 1, size - 1));
   return buffer.toString() === "\n";
+}
+
+/** Rows under another header would have their values in the wrong columns. */
+async function checkHeader(path: string, header: string): Promise<void> {
+  const start = await beginningOf(lazily(path), Buffer.byteLength(header) + SHOWN_BYTES);
+  const [found = "", wanted = ""] = [start.toString(), header].map(
+    (text) => text.replace(/^\uFEFF/, "").split(/\r?\n/)[0],
+  );
+  if (found === wanted) return;
+  const fix = 'Move it away, or make "fields" and "delimiter" match it';
+  throw new Error(`its header is ${describe(found)}, and these rows have ${describe(wanted)}. ${fix}`);
 }
 
 /** The plain file stays until the other is whole and on disk. */
