@@ -1,4 +1,13 @@
-import { appendFileSync, copyFileSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  copyFileSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
@@ -164,6 +173,20 @@ describe("tail", () => {
       const run = await across((log) => writeFileSync(log, "other and longer\n"), ["other and longer"]);
       expect(run.logs.join()).toContain(stops ? "which is gone" : "was truncated");
     });
+  });
+
+  test("a log that was empty at the stop is filled, copied and truncated", async () => {
+    const { at, start } = tailing({ "app.log.1": "old\n", "app.log": "", "other.log": "other\n" }, {}, "*.log");
+    utimesSync(at("app.log.1"), 1, 1);
+    utimesSync(at("app.log"), 2, 2);
+    const first = start();
+    await first.sees(["other"]);
+    await first.stop();
+    renameSync(at("app.log.1"), at("app.log.2"));
+    appendFileSync(at("app.log"), "unread\n");
+    ROTATIONS["is copied and truncated"](at("app.log"));
+    appendFileSync(at("app.log"), "new\n");
+    await start().sees(["unread", "new"]);
   });
 
   test("it waits for a file, and for the end of a line; a writer may go on in a rotated file", async () => {

@@ -11,7 +11,7 @@ import type { ReadOptions } from "./format-options.ts";
 import { OpenLog, TRUNCATED } from "./open-log.ts";
 import { type Found, findFiles, isOwn } from "./paths.ts";
 import { type FileDelivery, type Progress, RECEIPTS, Reading, type Receipt } from "./reading.ts";
-import { beginsAs, headOf, type Identity, traceRotation } from "./rotation.ts";
+import { beginsAs, headOf, type Identity, rotatedSinceEmpty, traceRotation } from "./rotation.ts";
 
 export interface FollowOptions extends ReadOptions {
   readonly path: readonly string[];
@@ -117,6 +117,12 @@ export class FollowedLogs implements Source<Receipt> {
     for (const [name, mark] of [...saved].sort(([, one], [, other]) => one.modifiedMs - other.modifiedMs)) {
       const there = present.get(placeOf(mark.path, mark.inode));
       const isThere = there && there.stats.size >= mark.offset && (await beginsAs(there.path, mark));
+      const missed = isThere ? await rotatedSinceEmpty(mark.path, mark) : [];
+      if (missed.length > 0) {
+        // The first scan begins the live log anew, after these.
+        successors.push([name, mark.path, missed]);
+        continue;
+      }
       const { itself, later } = isThere ? { itself: there, later: [] } : await traceRotation(mark.path, mark);
       if (itself) await this.#begin(name, itself, mark.path, isThere ? "followed" : "rotated", mark);
       else this.#context.log.warn(`${mark.path} is not the file that was read to line ${mark.lines}, which is gone`);

@@ -51,6 +51,11 @@ export async function traceRotation(path: string, log: Identity): Promise<Rotate
   return { itself, later: recent.filter((each) => each !== itself && each.stats.mtimeMs >= log.modifiedMs) };
 }
 
+/** Any file of its inode passes for a log that was empty, so that one may have been filled and rotated all the same. */
+export async function rotatedSinceEmpty(path: string, log: Identity): Promise<Found[]> {
+  return log.headBytes > 0 ? [] : (await rotationsOf(path)).filter(({ stats }) => stats.mtimeMs > log.modifiedMs);
+}
+
 /** For `app.log`: `app.log.1`, `app.log-20300131.gz`, `app-2030-01-31.log` and their like, oldest first. */
 async function rotationsOf(path: string): Promise<Found[]> {
   const { dir, base, name, ext } = parse(path);
