@@ -4,6 +4,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  symlinkSync,
   truncateSync,
   utimesSync,
   writeFileSync,
@@ -186,6 +187,18 @@ describe("tail", () => {
     appendFileSync(at("app.log"), "unread\n");
     ROTATIONS["is copied and truncated"](at("app.log"));
     appendFileSync(at("app.log"), "new\n");
+    await start().sees(["unread", "new"]);
+  });
+
+  test("a log that is named by a link is rotated beside its target", async () => {
+    const { at, start } = tailing({ "pod/0.log": "first\n" });
+    symlinkSync(at("pod/0.log"), at("app.log"));
+    const first = start();
+    await first.sees(["first"]);
+    await first.stop();
+    appendFileSync(at("pod/0.log"), "unread\n");
+    renameSync(at("pod/0.log"), at("pod/0.log.20300131-120000"));
+    writeFileSync(at("pod/0.log"), "new\n");
     await start().sees(["unread", "new"]);
   });
 

@@ -1,7 +1,7 @@
 // Where a log's content is after it has been renamed, copied or compressed.
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { readdir } from "node:fs/promises";
+import { readdir, realpath } from "node:fs/promises";
 import { join, parse } from "node:path";
 import { beginningOf, contentOf, lazily } from "./content.ts";
 import { type Found, statOf } from "./paths.ts";
@@ -56,8 +56,16 @@ export async function rotatedSinceEmpty(path: string, log: Identity): Promise<Fo
   return log.headBytes > 0 ? [] : (await rotationsOf(path)).filter(({ stats }) => stats.mtimeMs > log.modifiedMs);
 }
 
-/** For `app.log`: `app.log.1`, `app.log-20300131.gz`, `app-2030-01-31.log` and their like, oldest first. */
+/** Oldest first. A log that is named by a link, as a container's is, may be rotated beside its target. */
 async function rotationsOf(path: string): Promise<Found[]> {
+  const target = await realpath(path).catch(() => path);
+  const found = (await Promise.all([...new Set([path, target])].map(rotationsBeside))).flat();
+  const distinct = new Map(found.map((each) => [each.stats.ino, each]));
+  return [...distinct.values()].sort((one, other) => one.stats.mtimeMs - other.stats.mtimeMs);
+}
+
+/** For `app.log`: `app.log.1`, `app.log-20300131.gz`, `app-2030-01-31.log` and their like. */
+async function rotationsBeside(path: string): Promise<Found[]> {
   const { dir, base, name, ext } = parse(path);
   const names = new Set(await readdir(dir).catch(() => []));
   const isRotation = (other: string) =>
@@ -73,5 +81,5 @@ async function rotationsOf(path: string): Promise<Found[]> {
     const stats = await statOf(join(dir, other));
     if (stats?.isFile()) found.push({ path: join(dir, other), stats });
   }
-  return found.sort((one, other) => one.stats.mtimeMs - other.stats.mtimeMs);
+  return found;
 }
