@@ -1,6 +1,8 @@
 import {
   appendFileSync,
+  closeSync,
   copyFileSync,
+  openSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -8,10 +10,11 @@ import {
   truncateSync,
   utimesSync,
   writeFileSync,
+  writeSync,
 } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { fileSpout, folderSpout, tailSpout } from "../../src/connectors/index.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 import { eventually, reading } from "./support.ts";
@@ -200,6 +203,21 @@ describe("tail", () => {
     renameSync(at("pod/0.log"), at("pod/0.log.20300131-120000"));
     writeFileSync(at("pod/0.log"), "new\n");
     await start().sees(["unread", "new"]);
+  });
+
+  test("a log is copied and truncated under a writer that does not append, as with `app > app.log`", async () => {
+    const { at, start } = tailing({}, { maxRecordBytes: 10 });
+    const writer = openSync(at("app.log"), "w");
+    onTestFinished(() => closeSync(writer));
+    writeSync(writer, "first\nsecond\n");
+    const run = start();
+    await run.sees(["first", "second"]);
+    ROTATIONS["is copied and truncated"](at("app.log"));
+    writeSync(writer, "third\n");
+    await run.sees(["first", "second", "third"]);
+    await run.stop();
+    writeSync(writer, "fourth\n");
+    await start().sees(["fourth"]);
   });
 
   test("it waits for a file, and for the end of a line; a writer may go on in a rotated file", async () => {

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 
+const NUL = 0;
 const LF = 10;
 const CR = 13;
 const BYTE_ORDER_MARK = Buffer.from("\uFEFF");
@@ -50,6 +51,12 @@ export class Cutter {
   push(chunk: Buffer): Cut[] {
     const cuts: Cut[] = [];
     for (let start = 0; start < chunk.length; ) {
+      // A log that is truncated under a writer which does not append is filled with NULs up to that writer's place.
+      if (this.#bytes === 0 && chunk[start] === NUL) {
+        this.#offset++;
+        start++;
+        continue;
+      }
       const end = chunk.indexOf(LF, start) + 1;
       this.#keep(chunk.subarray(start, end || chunk.length));
       if (end === 0) break;
