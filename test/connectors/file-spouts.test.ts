@@ -220,6 +220,14 @@ describe("tail", () => {
     await start().sees(["fourth"]);
   });
 
+  test("a log that begins with a progress bar is not taken for one whose lines end in CR", async () => {
+    const { at, start } = tailing({ "app.log": "1%\r50%", "other.log": "other\n" }, {}, "*.log");
+    const run = start();
+    await run.sees(["other"]);
+    appendFileSync(at("app.log"), "\nready\n");
+    await run.sees(["other", "1%\r50%", "ready"]);
+  });
+
   test("it waits for a file, and for the end of a line; a writer may go on in a rotated file", async () => {
     const { at, start } = tailing({}, { linger: "1s" });
     const run = start();

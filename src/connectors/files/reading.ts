@@ -1,4 +1,4 @@
-import type { Buffer } from "node:buffer";
+import { Buffer } from "node:buffer";
 import type { HostContext } from "../../engine/hosting.ts";
 import type { Fields } from "../../topology/component.ts";
 import { type Exact, ValueError } from "../../values/value.ts";
@@ -6,6 +6,7 @@ import { AckedRun, type Link } from "../shared/acked-run.ts";
 import { decodeText } from "../shared/decode.ts";
 import { Reject } from "../shared/rejects.ts";
 import { Delivery } from "../shared/source.ts";
+import { CHUNK_BYTES } from "./content.ts";
 import { CsvFormat } from "./csv-format.ts";
 import { type Cursor, type Cut, Cutter, START } from "./cutter.ts";
 import { BadFile, type Format, jsonFormat, textFormat } from "./format.ts";
@@ -37,7 +38,8 @@ export class Reading {
   readonly #options: ReadOptions;
   readonly #format: Format;
   readonly #cutter: Cutter;
-  #isAtStart: boolean;
+  /** All that has been read, until it is known to be text that can be cut into lines. */
+  #beginning: Buffer | undefined;
 
   constructor(file: string, options: ReadOptions, context: HostContext, from: Progress = START) {
     this.file = file;
@@ -45,7 +47,7 @@ export class Reading {
     this.#options = options;
     this.#format = formatOf(options, context, from);
     this.#cutter = new Cutter(from, options.maxRecordBytes, this.#format.continues);
-    this.#isAtStart = from.offset === 0;
+    this.#beginning = from.offset === 0 ? Buffer.alloc(0) : undefined;
   }
 
   get progress(): Progress {
@@ -55,8 +57,10 @@ export class Reading {
 
   /** The records that a chunk completes; without one, the last. Throws a `BadFile` if the file cannot be read at all. */
   take(chunk?: Buffer): FileDelivery[] {
-    if (chunk && this.#isAtStart) checkBeginning(chunk);
-    this.#isAtStart = false;
+    if (this.#beginning) {
+      const beginning = chunk ? Buffer.concat([this.#beginning, chunk]) : this.#beginning;
+      this.#beginning = isJudged(beginning, chunk === undefined) ? undefined : beginning;
+    }
     const deliveries: FileDelivery[] = [];
     for (const cut of chunk ? this.#cutter.push(chunk) : this.#cutter.end()) {
       const content = cut.line > this.#options.skipLines ? this.#contentOf(cut) : undefined;
@@ -95,13 +99,17 @@ function formatOf(options: ReadOptions, { settings }: HostContext, { header }: P
   return options.format === "json" ? jsonFormat(options, settings["shamal.value.max.depth"]) : textFormat(options);
 }
 
-/** Such files would otherwise pass for one long line, or for lines that are full of NULs. */
-function checkBeginning(chunk: Buffer): void {
-  const start = chunk.toString("latin1", 0, 4096);
+/** Throws at files that would otherwise pass for one long line, or for lines that are full of NULs. False if it needs more. */
+function isJudged(beginning: Buffer, isWhole: boolean): boolean {
+  const start = beginning.toString("latin1", 0, 4096);
   if (/^(\xFF\xFE|\xFE\xFF|([^\0]\0){2}|(\0[^\0]){2})/.test(start)) {
     throw new BadFile("is UTF-16. Save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8");
   }
-  if (/\r[^\r]/.test(start) && !chunk.includes("\n")) {
+  if (beginning.includes("\n")) return true;
+  // A pipe or a live log may be in the middle of a progress bar, which is a line with CRs in it.
+  if (!isWhole && beginning.length < CHUNK_BYTES) return false;
+  if (/\r[^\r]/.test(start)) {
     throw new BadFile("ends its lines with CR alone. Save it with LF or CRLF, or convert it with tr '\\r' '\\n'");
   }
+  return true;
 }
