@@ -84,7 +84,7 @@ test("a bad record goes to errors with its line, and costs no other", async () =
     [5, "short", "it has 1 cell, and the file has 2 columns"],
     [6, "1,2,3", "it has 3 cells, and the file has 2 columns"],
     [7, '"x"y,z', "a cell goes on after its closing quote"],
-    [9, '"open,\nrest', "a quote is opened and never closed"],
+    [9, '"open,\nrest', "a quote is opened and never closed; a quoted cell makes lines 9 to 10 one record"],
   ]);
   const deep = `{"a":${"[".repeat(300)}${"]".repeat(300)}}`;
   const json = await read(`{a: 1}\n[1]\n{"A":1}\n${deep}\n{"a":2}`, { format: "json", fields: ["a"] });
@@ -100,6 +100,12 @@ test("a bad record goes to errors with its line, and costs no other", async () =
     [1, { base64: "Y2Fm6Q==" }, "it is not UTF-8 text"],
     [2, "x".repeat(1024), "it is longer than maxRecordBytes, 5000"],
   ]);
+});
+
+test("a quote that is never closed says how many lines it has cost, though only their start is kept", async () => {
+  const { rows, errors } = await read(`name,city\n"open,\n${"a,b\n".repeat(1000)}`, { ...CSV, maxRecordBytes: 2000 });
+  expect(errors).toEqual([[2, expect.any(String), expect.stringContaining("makes lines 2 to 501 one record")]]);
+  expect(rows).toHaveLength(1002 - 501);
 });
 
 test.each([

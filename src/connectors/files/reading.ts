@@ -5,6 +5,7 @@ import { type Exact, ValueError } from "../../values/value.ts";
 import { AckedRun, type Link } from "../shared/acked-run.ts";
 import { decodeText } from "../shared/decode.ts";
 import { Reject } from "../shared/rejects.ts";
+import { reasonOf } from "../shared/retry.ts";
 import { Delivery } from "../shared/source.ts";
 import { CHUNK_BYTES } from "./content.ts";
 import { CsvFormat } from "./csv-format.ts";
@@ -79,7 +80,7 @@ export class Reading {
     return new Delivery(reject, { reading: this, line, link: this.run.add(this.run.latest) });
   }
 
-  #contentOf({ bytes, line, isTooLong }: Cut): Exact[] | Reject | undefined {
+  #contentOf({ bytes, line, lines, isTooLong }: Cut): Exact[] | Reject | undefined {
     try {
       if (isTooLong) throw new ValueError(`it is longer than maxRecordBytes, ${this.#options.maxRecordBytes}`);
       const values = this.#format.decode(decodeText(bytes));
@@ -89,7 +90,9 @@ export class Reading {
       if (error instanceof BadFile) throw error;
       const awaitsHeader = this.#options.format === "csv" && this.#format.header === undefined;
       if (awaitsHeader) throw new BadFile(`has a header that cannot be read: ${(error as Error).message}`);
-      return new Reject(bytes, error, { file: this.file, line });
+      // A quote that was opened by mistake takes good rows with it.
+      const span = lines > line ? `; a quoted cell makes lines ${line} to ${lines} one record` : "";
+      return new Reject(bytes, reasonOf(error) + span, { file: this.file, line });
     }
   }
 }
