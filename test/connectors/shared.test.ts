@@ -99,3 +99,13 @@ test("Apache Storm, which pins nothing, is given no spout of local files", async
   const { blueprint } = await loadFiles("spouts: [{ id: in, builtin: file, options: { path: a } }]");
   expect(obstaclesToStorm(blueprint)).toMatchObject([{ message: expect.stringContaining("its machine's files") }]);
 });
+
+test.each(["redis://cache?password=hunter2", "cache:6379,password=hunter2", "redis://ada:12#hunter2@cache"])(
+  "the URL %s is refused without its password",
+  async (url) => {
+    const spouts = [{ id: "in", builtin: "redis-list", options: { url, list: "l" } }];
+    const { problems } = await loadFiles(JSON.stringify({ spouts }));
+    expect(problems).toEqual([expect.stringContaining("must be percent-encoded")]);
+    expect(problems.join()).not.toContain("hunter2");
+  },
+);

@@ -13,8 +13,12 @@ const PASSING =
 
 const url = z.string().superRefine((text, context) => {
   if (isMeantAsReference(text) || readUrl(text)) return;
-  const input = text.replace(/^(\w+:\/\/)?.*@/s, "$1***@");
-  context.addIssue({ code: "custom", input, message: "a URL such as redis://localhost:6379/0, or rediss:// for TLS" });
+  // Some clients take a password in the query.
+  const input = text.replace(/^(\w+:\/\/)?.*@/s, "$1***@").replace(/([?,;#]).*/s, "$1***");
+  const hint =
+    input === text ? "" : ', with no query. A password in it must be percent-encoded, or else given as "password"';
+  const message = `a URL such as redis://localhost:6379/0, or rediss:// for TLS${hint}`;
+  context.addIssue({ code: "custom", input, message });
 });
 
 export const connectionOptions = z.strictObject({
@@ -30,8 +34,8 @@ export type RedisLink = Link<Redis>;
 
 function readUrl(text: string) {
   try {
-    const { protocol, hostname, port, pathname, search, username, password } = new URL(text);
-    if (!/^rediss?:$/.test(protocol) || hostname === "" || search !== "" || !/^\/?\d*$/.test(pathname))
+    const { protocol, hostname, port, pathname, search, hash, username, password } = new URL(text);
+    if (!/^rediss?:$/.test(protocol) || hostname === "" || search + hash !== "" || !/^\/?\d*$/.test(pathname))
       return undefined;
     return {
       host: hostname.replace(/^\[|\]$/g, ""),
