@@ -52,6 +52,19 @@ test("each class of the user's own is marked at its component", async () => {
   expect(stdout).toMatch(/# TODO: .*com.example.Describe.*\n( +#.*\n)* +- id: describe\n/);
 });
 
+test("a placeholder that other options depend on asks for its value, and the login is kept", async () => {
+  const props = [
+    `security.protocol: \${protocol}`,
+    "sasl.mechanism: PLAIN",
+    `sasl.jaas.config: a.Module required username="ada" password="\${password}";`,
+  ];
+  const flux = KAFKA.replace("max.poll.records: 100", () => props.join(`\n${" ".repeat(12)}`));
+  const { status, stdout, stderr } = await shamal("migrate flux.yaml", { "flux.yaml": flux });
+  expect([status, stderr]).toEqual([1, expect.stringContaining("give it a value with --filter")]);
+  expect(stderr).not.toContain("no effect");
+  expect(stdout).toContain(`password: \${password}`);
+});
+
 test("a jar becomes a project with its scripts, and nothing is overwritten", async () => {
   const folder = scratchFolder({});
   zip(join(folder, "app.jar"), { "flux.yaml": KAFKA, "resources/describe.py": "pass" });

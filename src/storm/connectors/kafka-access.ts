@@ -14,7 +14,9 @@ const JAAS_OPTION = /([\w.]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|(
 
 export function accessOptions(props: Properties): Record<string, YamlNode | undefined> {
   const protocol = props.take("security.protocol");
-  const { hasTls, hasSasl } = choose(protocol, props.nameOf("security.protocol"), PROTOCOLS, props.reader) ?? {};
+  const chosen = choose(protocol, props.nameOf("security.protocol"), PROTOCOLS, props.reader);
+  // With a protocol that is not known, what the other properties ask for is kept rather than called idle.
+  const { hasTls, hasSasl } = chosen ?? { hasTls: props.hasAny("ssl."), hasSasl: props.hasAny("sasl.") };
   return {
     tls: protocol && hasTls ? tlsOf(props, protocol) : undefined,
     sasl: protocol && hasSasl ? saslOf(props, protocol) : undefined,

@@ -1,6 +1,7 @@
 import { describe } from "../../topology/describe.ts";
 import { scalarAt } from "../java-bean.ts";
 import type { YamlNode, YamlScalar } from "../yaml/node.ts";
+import { unshield } from "../yaml/placeholders.ts";
 import type { Reader } from "../yaml/reader.ts";
 
 /** They tune Java's clients, or ask for less than ours always give. */
@@ -15,8 +16,11 @@ export function choose<T>(node: YamlNode | undefined, what: string, choices: Cho
   const written = reader.text(node, what);
   const key = Object.keys(choices).find((each) => each.toLowerCase() === written?.value.trim().toLowerCase());
   if (key !== undefined || !written) return key === undefined ? undefined : choices[key];
-  const known = Object.keys(choices).join(", ");
-  return reader.report(written, `${what} is ${describe(written.value)}. It must be one of ${known}.`);
+  const isUnfilled = unshield(written.value).includes("${");
+  const fix = isUnfilled
+    ? "Other options depend on it, so give it a value with --filter or --env-filter."
+    : `It must be one of ${Object.keys(choices).join(", ")}.`;
+  return reader.report(written, `${what} is ${describe(written.value)}. ${fix}`);
 }
 
 /** Milliseconds as a duration. It is made as text, so that a placeholder survives. */
@@ -41,6 +45,10 @@ export class Properties {
     const node = this.#left.get(key);
     this.#left.delete(key);
     return node;
+  }
+
+  hasAny(prefix: string): boolean {
+    return [...this.#left.keys()].some((key) => key.startsWith(prefix));
   }
 
   takeText(key: string): YamlScalar | undefined {
