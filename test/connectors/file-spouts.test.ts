@@ -99,7 +99,18 @@ test("folder: each file is read once, across runs, and one that cannot be read g
   writeFileSync(at("zero"), "0\n");
   const second = start();
   await second.sees(["0"]);
-  expect(second.errors).toEqual([]);
+  expect(second.errors).toMatchObject([[null, expect.any(String), { file: at("broken") }]]);
+});
+
+test.each([{ delimiter: "," }, { skipLines: 1 }])("folder: a file is read once %j is corrected", async (mistake) => {
+  const right = { poll: "5ms", settle: "5ms", format: "csv", fields: ["n"], delimiter: ";" } as const;
+  let options = { ...right, ...mistake };
+  const { start } = place((at) => folderSpout({ path: at("."), ...options }), { "in.csv": "m;n\n0;1\n" });
+  const first = start();
+  await eventually(() => expect(first.errors).toHaveLength(1));
+  await first.stop();
+  options = right;
+  await start().sees(["1"]);
 });
 
 describe("tail", () => {

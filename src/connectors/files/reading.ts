@@ -52,7 +52,8 @@ export class Reading {
   }
 
   get progress(): Progress {
-    const { offset, lines } = this.run.mark;
+    // The lines before a header are read again, so that a corrected `skipLines` can find it among them.
+    const { offset, lines } = this.#awaitsHeader ? START : this.run.mark;
     return { offset, lines, header: offset > 0 ? this.#format.header : undefined };
   }
 
@@ -80,6 +81,10 @@ export class Reading {
     return new Delivery(reject, { reading: this, line, link: this.run.add(this.run.latest) });
   }
 
+  get #awaitsHeader(): boolean {
+    return this.#options.format === "csv" && this.#format.header === undefined;
+  }
+
   #contentOf({ bytes, line, lines, isTooLong }: Cut): Exact[] | Reject | undefined {
     try {
       if (isTooLong) throw new ValueError(`it is longer than maxRecordBytes, ${this.#options.maxRecordBytes}`);
@@ -88,8 +93,7 @@ export class Reading {
       return values;
     } catch (error) {
       if (error instanceof BadFile) throw error;
-      const awaitsHeader = this.#options.format === "csv" && this.#format.header === undefined;
-      if (awaitsHeader) throw new BadFile(`has a header that cannot be read: ${(error as Error).message}`);
+      if (this.#awaitsHeader) throw new BadFile(`has a header that cannot be read: ${(error as Error).message}`);
       // A quote that was opened by mistake takes good rows with it.
       const span = lines > line ? `; a quoted cell makes lines ${line} to ${lines} one record` : "";
       return new Reject(bytes, reasonOf(error) + span, { file: this.file, line });

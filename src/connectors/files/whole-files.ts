@@ -32,6 +32,7 @@ interface Pass {
   readonly edition: string;
   readonly chunks: AsyncGenerator<Buffer>;
   isRead: boolean;
+  isUnreadable?: boolean;
 }
 
 /** Reads finished files from start to end, one after another. */
@@ -81,10 +82,11 @@ export class WholeFiles implements Source<Receipt> {
 
   async commit(): Promise<void> {
     const marks = (this.#supply.takeGone?.() ?? []).map((path): [string, FileMark | undefined] => [path, undefined]);
-    for (const [path, { reading, edition, isRead }] of this.#passes) {
-      const isDone = isRead && reading.run.isSettled;
-      marks.push([path, { ...reading.progress, edition, isDone }]);
-      if (isDone) this.#passes.delete(path);
+    for (const [path, { reading, edition, isRead, isUnreadable }] of this.#passes) {
+      const isOver = isRead && reading.run.isSettled;
+      // The next run tries an unreadable file again, since its permissions or the options may have been mended.
+      marks.push([path, { ...reading.progress, edition, isDone: isOver && !isUnreadable }]);
+      if (isOver) this.#passes.delete(path);
     }
     await this.#bookmarks?.save(marks);
   }
@@ -115,6 +117,7 @@ export class WholeFiles implements Source<Receipt> {
       return reading.take(value);
     } catch (error) {
       if (!(error instanceof BadFile)) throw error;
+      pass.isUnreadable = true;
       await chunks.return(undefined);
       if (this.#supply.isStrict) throw new FatalInput(`${reading.file} ${error.message}`);
       this.#end(pass);
