@@ -33,7 +33,9 @@ export function childError(end: ChildEnd, details: readonly Detail[] = [], subje
     if (!text) return [];
     return text.includes("\n") ? [`  ${label}:`, `    ${text.replaceAll("\n", "\n    ")}`] : [`  ${label}: ${text}`];
   });
-  return new (started ? ExplainedError : StartError)([`${subject} ${end.cause}`, ...lines].join("\n"));
+  // That came from outside, and says nothing of whether the command can start.
+  const isWorthRetrying = started || end.cause.startsWith("was killed by SIGKILL");
+  return new (isWorthRetrying ? ExplainedError : StartError)([`${subject} ${end.cause}`, ...lines].join("\n"));
 }
 
 const DEFAULT_FIX =

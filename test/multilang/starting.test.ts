@@ -109,6 +109,13 @@ describe("a child that loads for longer than every other timeout lives, and no t
   });
 });
 
+test("a child that is killed from outside during its first start gets another try", async () => {
+  const rig = new Rig();
+  const child = rig.plain(`if first_life(): os.kill(os.getpid(), 9)\n${ECHO}`);
+  expect((await rig.bolt(child, numbers(3))).clean).toBe(true);
+  expect([rig.received, rig.log]).toEqual([numbers(3), expect.stringContaining("SIGKILL before the handshake")]);
+});
+
 test("a stop during start-up ends the child", async () => {
   const rig = new Rig();
   void rig.bolt(rig.plain("handshake(); time.sleep(600)"), numbers(1));
