@@ -58,7 +58,7 @@ export async function readComponent(
   const problemsBefore = reader.problems.length;
   await define(draft, node, keys, scope);
   readOutputs(draft, keys, reader);
-  draft.isReadable = reader.problems.length === problemsBefore;
+  draft.isReadable &&= reader.problems.length === problemsBefore;
   if (draft.isReadable) refuseStrayKeys(draft, keys, reader);
 
   if (keys.env) draft.setEnv(keys.env, `"env" of ${owner}`);
@@ -115,6 +115,7 @@ async function define(draft: Draft, node: YamlNode, keys: Keys, scope: FluxScope
     // After a problem, here or in `components`, options would be missing for no fault of their own.
     const isWhole = reader.problems.length === problemsBefore && ![...refs.values()].includes(undefined);
     if (builtin && isWhole) await readBuiltin(draft, scalarAt(node.location, builtin.name), builtin.options, scope);
+    else if (builtin) draft.isReadable = false;
   }
 }
 

@@ -97,6 +97,12 @@ describe("KafkaSpout", () => {
     expect((await loadSpout({ props })).problems).toContainEqual(expect.stringContaining(message));
   });
 
+  test("a class of the user's own is the only problem that is reported", async () => {
+    const components = [make("mine", "com.example.Translator")];
+    const { problems } = await loadSpout({ components, set: { recordTranslator: { ref: "mine" } } });
+    expect(problems).toEqual([expect.stringContaining('"shamal migrate" writes this topology without Java')]);
+  });
+
   test("a property that it does not know is warned of", async () => {
     const { warnings } = await loadSpout({ props: { "grop.id": "h" } });
     expect(warnings).toEqual([expect.stringContaining('"grop.id" of spout "it" has no effect here')]);
