@@ -11,6 +11,8 @@ export interface OptionFault {
 
 export type CheckedOptions<T> = { readonly options: T } | { readonly faults: readonly OptionFault[] };
 
+const CREDENTIALS = /(^|\.)(password|passphrase|token|sasl|tls\.key)$/;
+
 const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
 const DURATION = /^\s*(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)\s*$/i;
 
@@ -47,6 +49,11 @@ function faultsOf(issue: z.core.$ZodIssue): OptionFault[] {
     );
     if (meant && others.length === 0)
       return meant.flatMap((each) => faultsOf({ ...each, path: [...path, ...each.path] }));
+  }
+  if (issue.input !== undefined && CREDENTIALS.test(path.join("."))) {
+    return [
+      { path, message: `has a wrong value, which is not shown since it may be secret. It must be ${issue.message}.` },
+    ];
   }
   const found = issue.input === undefined ? "missing" : describe(issue.input);
   return [{ path, message: `is ${found}. It must be ${issue.message}.` }];

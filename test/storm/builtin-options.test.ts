@@ -12,6 +12,8 @@ async function optionsOf(yaml, config = {}) {
 }
 
 test.each([
+  ["builtin: redis-list\noptions: { list: a, password: [hunter2] }", /^(?!.*hunter2).*"password" .*not shown.*be text/],
+  ["builtin: kafka\noptions: { brokers: k, topics: a, group: g, sasl: 'a:hunter2' }", /^(?!.*hunter2).*"sasl" .*a map/],
   ["builtin: fil", /^t.yaml:3:14: .*"fil" is no built-in spout. Did you mean "file"/],
   ["builtin: stdout", /^t.yaml:3:14: .*"stdout" is .*bolt/],
   ["builtin: file", /^t.yaml:3:14: .*option "path" of spout "in" is missing. It must be a path or a glob/],
