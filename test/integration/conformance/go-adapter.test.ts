@@ -39,7 +39,8 @@ test("the guide's commands pass, and between them play every scenario", () => {
   const marked = (word) => [...stdout.matchAll(new RegExp(`^${word} +(\\S+)$`, "gm"))].map(([, id]) => id);
   const unmet = Object.keys(documentedFindings("Go"));
   expect(marked("unmet").filter((id) => !id.startsWith("batched/"))).toEqual(unmet);
-  const rest = suite.scenarios.map(({ id }) => id).filter((id) => !unmet.includes(id.replace("batched/", "")));
+  const isLeftOut = (id) => id.startsWith("state/") || unmet.includes(id.replace("batched/", ""));
+  const rest = suite.scenarios.map(({ id }) => id).filter((id) => !isLeftOut(id));
   expect(marked("ok").toSorted()).toEqual(rest.toSorted());
 });
 
