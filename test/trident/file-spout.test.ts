@@ -92,6 +92,21 @@ test.for([
   await expect(reader.run()).rejects.toThrow(message);
 });
 
+test.for([
+  ["plain", (text) => text],
+  ["gzip", gzipSync],
+] as const)("a file may grow at its end, and is refused if it grew in the middle: %s", async ([, pack]) => {
+  const reader = new Reader({});
+  const save = (lines) => writeFileSync(join(reader.folder, "a"), pack(`${lines.join("\n")}\n`));
+  for (const count of [3, 500, 501]) {
+    save(LONG.slice(0, count));
+    await reader.run({ batchSize: 200 });
+  }
+  save(LONG.slice(0, 501).toSpliced(250, 0, "a line that was put in"));
+  await expect(reader.run()).rejects.toThrow("501 lines have been read: those lines have changed");
+  expect(reader.rows).toEqual(LONG.slice(0, 501));
+});
+
 test("a file that changes under a replay stops a transactional spout, and an opaque one reads it afresh", async () => {
   function run(kind) {
     const reader = new Reader({ a: "one\ntwo\n" });

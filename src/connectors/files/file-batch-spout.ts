@@ -58,7 +58,8 @@ export const fileBatchSpout = readyMadeSpout(
 function readerOf(options: FileBatchOptions, context: HostContext): PartitionReader<FileRange> {
   let file: FileRanges | undefined;
 
-  async function emitRange(path: string, { from, to, records, head }: FileRange, emit: (row: Values) => void) {
+  async function emitRange(path: string, range: FileRange, emit: (row: Values) => void) {
+    const { from, to, records, head, tail } = range;
     if (file?.path !== path) {
       await file?.close();
       file = new FileRanges(path, options, context);
@@ -68,7 +69,8 @@ function readerOf(options: FileBatchOptions, context: HostContext): PartitionRea
       if (!(record instanceof Reject)) emit(record as Values);
       return ++found > 0;
     });
-    if (found === records && read.to.offset === to.offset && (await file.headBefore(to.offset)) === head) return;
+    const endsAlike = read.to.offset === to.offset && read.tail === (tail ?? read.tail);
+    if (found === records && endsAlike && (await file.headBefore(to.offset)) === head) return;
     throw new BadFile(`has changed in lines ${from.lines + 1} to ${to.lines}, which a batch had begun to read`);
   }
 

@@ -10,9 +10,17 @@ import { BadFile } from "./format.ts";
 import { type Found, findAll, findFiles, warnOfAbsent } from "./paths.ts";
 
 const BATCH_BYTES = 2 ** 24;
+const START_AFRESH = "Give new input a new name, or start afresh with new state";
 
-/** A stored format, inside Trident's metadata. `head` tells the file from another of the same name. */
-export type FileRange = { readonly from: Place; readonly to: Place; readonly records: number; readonly head: string };
+/** A stored format, inside Trident's metadata. */
+export type FileRange = {
+  readonly from: Place;
+  readonly to: Place;
+  readonly records: number;
+  /** Digests of the first and the last bytes before `to`. They tell the file from another of the same name. */
+  readonly head: string;
+  readonly tail?: string;
+};
 
 /** Cuts files into batches. It decodes every record, so that no batch is ever bound to a bad one. */
 export class FilePlanner implements PartitionPlanner<FileRange> {
@@ -52,7 +60,7 @@ export class FilePlanner implements PartitionPlanner<FileRange> {
     if (!stats || this.#exhausted.get(path) === lookAt(from)) return nothing;
     if (this.#room.records <= 0 || this.#room.bytes <= 0) return undefined;
     try {
-      const { range, isAtEnd } = await this.#cut(path, from, previous?.head);
+      const { range, isAtEnd } = await this.#cut(path, previous);
       if (isAtEnd) this.#exhausted.set(path, lookAt(range.to));
       if (range.to.offset > from.offset) return range;
       return isAtEnd ? nothing : undefined;
@@ -75,25 +83,28 @@ export class FilePlanner implements PartitionPlanner<FileRange> {
     this.#files = new Map(found.map((file) => [file.path, file]));
   }
 
-  async #cut(path: string, from: Place, head: string | undefined) {
+  async #cut(path: string, previous: FileRange | undefined) {
     if (this.#reading?.path !== path) {
       await this.close();
       this.#reading = new FileRanges(path, this.#options, this.#context);
     }
     const file = this.#reading;
-    if (head !== undefined && head !== (await file.headBefore(from.offset))) {
-      throw new BadFile(
-        `is not the file of which ${from.lines} lines have been read: it begins differently. ` +
-          "Give new input a new name, or start afresh with new state",
-      );
+    const from = previous?.to ?? FIRST_PLACE;
+    const difference = previous && (await differenceFrom(previous, file));
+    if (difference) {
+      throw new BadFile(`is not the file of which ${from.lines} lines have been read: ${difference}. ${START_AFRESH}`);
     }
     let records = 0;
-    const { to, isAtEnd } = await file.read(from, { ...this.#room, isGrowing: this.#options.follow }, (record) => {
-      if (record instanceof Reject && !this.#passesOver(record, records === 0)) return false;
-      return ++records > 0;
-    });
+    const { to, tail, isAtEnd } = await file.read(
+      from,
+      { ...this.#room, isGrowing: this.#options.follow },
+      (record) => {
+        if (record instanceof Reject && !this.#passesOver(record, records === 0)) return false;
+        return ++records > 0;
+      },
+    );
     this.#room = { records: this.#room.records - records, bytes: this.#room.bytes - (to.offset - from.offset) };
-    return { range: { from, to, records, head: await file.headBefore(to.offset) }, isAtEnd };
+    return { range: { from, to, records, head: await file.headBefore(to.offset), tail }, isAtEnd };
   }
 
   /** The records before a bad one get a batch of their own. */
@@ -103,4 +114,9 @@ export class FilePlanner implements PartitionPlanner<FileRange> {
     else if (isFirst) throw new BadFile(`has a bad record at line ${line}: ${reason}. Mend it, or set "skipBad"`);
     return skipBad;
   }
+}
+
+async function differenceFrom({ to, head, tail }: FileRange, file: FileRanges): Promise<string | undefined> {
+  if (head !== (await file.headBefore(to.offset))) return "it begins differently";
+  return tail === undefined || tail === (await file.tailBefore(to.offset)) ? undefined : "those lines have changed";
 }

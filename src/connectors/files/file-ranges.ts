@@ -1,5 +1,5 @@
 // Reads a file a range at a time, for Trident. Ranges follow one another, but a replay may ask for any.
-import type { Buffer } from "node:buffer";
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import type { HostContext } from "../../engine/hosting.ts";
@@ -12,6 +12,8 @@ import { type FileDelivery, type Progress, Reading } from "./reading.ts";
 
 /** A file is known by this much of its beginning. */
 const HEAD_BYTES = 1024;
+/** A place is known by this much of what lies before it. */
+const TAIL_BYTES = 1024;
 /** Bytes are decoded this many at a time, so that little is done twice at the end of a batch. */
 const STEP_BYTES = 8192;
 
@@ -41,6 +43,8 @@ export class FileRanges {
   /** What has been read and not used, from `#offset` on. Keeping it spares gzip from being unpacked from its start. */
   #held: Buffer[] = [];
   #offset = 0;
+  /** The last bytes before `#offset`. */
+  #tail: Buffer = Buffer.alloc(0);
 
   constructor(path: string, options: ReadOptions, context: HostContext) {
     this.path = path;
@@ -50,13 +54,18 @@ export class FileRanges {
 
   /** A digest of the beginning of the content that lies before `offset`. */
   async headBefore(offset: number): Promise<string> {
-    const bytes = await beginningOf(contentOf(createReadStream(this.path)), Math.min(offset, HEAD_BYTES));
-    return createHash("sha256").update(bytes).digest("base64url").slice(0, 11);
+    return digestOf(await beginningOf(contentOf(createReadStream(this.path)), Math.min(offset, HEAD_BYTES)));
+  }
+
+  /** A digest of the end of that content, which changes if text was put in or taken out anywhere before. */
+  async tailBefore(offset: number): Promise<string> {
+    await this.#seek(offset);
+    return digestOf(this.#tail);
   }
 
   /** Visits the records from `from` on, and says where it stopped, and whether that is for want of more. */
-  async read(from: Place, limits: Limits, visit: Visit): Promise<{ to: Place; isAtEnd: boolean }> {
-    if (!this.#chunks || from.offset !== this.#offset) await this.#seek(from.offset);
+  async read(from: Place, limits: Limits, visit: Visit): Promise<{ to: Place; tail: string; isAtEnd: boolean }> {
+    await this.#seek(from.offset);
     const start: Progress = { ...from, header: from.header ?? undefined };
     const reading = new Reading(this.path, this.#options, this.#context, start);
     const lastOffset = from.offset + (limits.bytes ?? Number.POSITIVE_INFINITY);
@@ -76,15 +85,19 @@ export class FileRanges {
     }
     if (isAtEnd && !limits.isGrowing) isAtEnd = take(reading.take());
     const { offset, lines, header = null } = reading.progress;
+    this.#dropBefore(offset);
     if (isAtEnd && limits.end === undefined) await this.close();
-    else this.#dropBefore(offset);
-    return { to: { offset, lines, header }, isAtEnd };
+    return { to: { offset, lines, header }, tail: digestOf(this.#tail), isAtEnd };
   }
 
   async close(): Promise<void> {
     const chunks = this.#chunks;
     [this.#chunks, this.#held] = [undefined, []];
     await chunks?.return(undefined);
+  }
+
+  get #heldUntil(): number {
+    return this.#held.reduce((sum, { length }) => sum + length, this.#offset);
   }
 
   async *#steps(end: number): AsyncGenerator<Buffer> {
@@ -102,7 +115,7 @@ export class FileRanges {
   async #holdMore(): Promise<boolean> {
     let next = await this.#chunks?.next();
     if (next?.done !== false) {
-      this.#chunks = await this.#open(this.#held.reduce((sum, { length }) => sum + length, this.#offset));
+      this.#chunks = await this.#open(this.#heldUntil);
       next = await this.#chunks.next();
     }
     if (!next.done) this.#held.push(next.value);
@@ -110,14 +123,13 @@ export class FileRanges {
   }
 
   async #seek(offset: number): Promise<void> {
+    if (this.#chunks && offset === this.#offset) return;
     await this.close();
-    this.#offset = offset;
-    // The byte before shows that the file still reaches this far.
-    this.#chunks = await this.#open(Math.max(0, offset - 1));
-    if (offset === 0) return;
-    const first = await this.#chunks.next();
-    if (first.done) throw new BadFile(`is shorter than the ${offset} bytes that have been read of it`);
-    this.#held = [first.value.subarray(1)];
+    [this.#offset, this.#tail] = [Math.max(0, offset - TAIL_BYTES), Buffer.alloc(0)];
+    while (this.#heldUntil < offset) {
+      if (!(await this.#holdMore())) throw new BadFile(`is shorter than the ${offset} bytes that have been read of it`);
+    }
+    this.#dropBefore(offset);
   }
 
   async #open(offset: number): Promise<AsyncGenerator<Buffer>> {
@@ -133,9 +145,15 @@ export class FileRanges {
     while (this.#offset < offset) {
       const chunk = this.#held[0] as Buffer;
       const used = Math.min(chunk.length, offset - this.#offset);
+      const last = chunk.subarray(Math.max(0, used - TAIL_BYTES), used);
+      this.#tail = Buffer.concat([this.#tail, last]).subarray(-TAIL_BYTES);
       if (used === chunk.length) this.#held.shift();
       else this.#held[0] = chunk.subarray(used);
       this.#offset += used;
     }
   }
+}
+
+function digestOf(bytes: Buffer): string {
+  return createHash("sha256").update(bytes).digest("base64url").slice(0, 11);
 }
