@@ -1,4 +1,4 @@
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
@@ -105,6 +105,34 @@ test.for([
   save(LONG.slice(0, 501).toSpliced(250, 0, "a line that was put in"));
   await expect(reader.run()).rejects.toThrow("501 lines have been read: those lines have changed");
   expect(reader.rows).toEqual(LONG.slice(0, 501));
+});
+
+test("a file that is renamed or moved goes on where it was, also under a name that it had before", async () => {
+  const reader = new Reader({ "old/a": "one\n" });
+  const at = (path) => join(reader.folder, path);
+  const run = () => reader.run({ path: at("*/*") });
+  await run();
+  for (const [from, to, file, added] of [
+    ["old", "new", "new/a", ""],
+    ["new/a", "new/b", "new/b", "two\n"],
+    ["new", "old", "old/b", "three\n"],
+    ["old/b", "old/a", "old/a", "four\n"],
+  ]) {
+    renameSync(at(from), at(to));
+    appendFileSync(at(file), added);
+    expect((await run()).logs).toEqual([]);
+  }
+  expect(reader.rows).toEqual(["one", "two", "three", "four"]);
+});
+
+test("a copy in place of a file that was read is new input, with a warning", async () => {
+  const reader = new Reader({ "old/a": "one\n", "other/a": "two\n" });
+  const at = (path) => join(reader.folder, path);
+  await reader.run({ path: at("old") });
+  cpSync(at("old"), at("new"), { recursive: true });
+  expect((await reader.run({ path: at("new") })).logs).toEqual([expect.stringMatching(/new.a .* begins like .*old.a/)]);
+  expect((await reader.run({ path: at("other") })).logs).toEqual([]);
+  expect(reader.rows).toEqual(["one", "one", "two"]);
 });
 
 test("a file that changes under a replay stops a transactional spout, and an opaque one reads it afresh", async () => {

@@ -23,8 +23,8 @@ const RETRY_MS = 1000;
 
 /** Decides which range of each partition a batch holds. There is one for a spout, and its calls never overlap. */
 export interface PartitionPlanner<Range extends Value> {
-  /** Asked once for each batch, before `next`. Names may come and go; the position of each is kept. */
-  partitions(): Eventually<readonly string[]>;
+  /** Asked once for each batch, before `next`. Names may come and go; `known` has the last range of each so far. */
+  partitions(known: ReadonlyMap<string, Range>): Eventually<readonly string[]>;
   /**
    * The range that follows `previous`, which is this partition's last, from an earlier run perhaps. It must not wait for
    * data: undefined leaves the partition out of this batch, and so does a throw, with a warning.
@@ -116,7 +116,7 @@ function coordinatorOf<Range extends Value>(
       const plan = new Map(
         previous.map(([name, range]): [string, Plan<Range>[number]] => [name, [name, range, false]]),
       );
-      const partitions = new Set(await planner.partitions());
+      const partitions = new Set(await planner.partitions(new Map(previous.map(([name, range]) => [name, range]))));
       let [found, ended] = [0, 0];
       for (const partition of partitions) {
         const range = await next(partition, plan.get(partition)?.[1]);
