@@ -125,6 +125,19 @@ test("a file that is renamed or moved goes on where it was, also under a name th
   expect(reader.rows).toEqual(["one", "two", "three", "four"]);
 });
 
+test("the stop at a rotated log leaves nothing to be read twice", async () => {
+  const reader = new Reader({ log: "one\n" });
+  const at = (path) => join(reader.folder, path);
+  await reader.run();
+  renameSync(at("log"), at("archive"));
+  appendFileSync(at("archive"), "two\n");
+  writeFileSync(at("log"), "three\n");
+  await expect(reader.run()).rejects.toThrow("Give new input a new name");
+  renameSync(at("log"), at("new"));
+  await reader.run();
+  expect(reader.rows).toEqual(["one", "two", "three"]);
+});
+
 test("a copy in place of a file that was read is new input, with a warning", async () => {
   const reader = new Reader({ "old/a": "one\n", "other/a": "two\n" });
   const at = (path) => join(reader.folder, path);

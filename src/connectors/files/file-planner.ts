@@ -33,7 +33,7 @@ export class FilePlanner implements PartitionPlanner<FileRange> {
   #files = new Map<string, Found>();
   /** What each file was like when it last had nothing more. */
   readonly #exhausted = new Map<string, string>();
-  /** The last ranges of paths that are no longer among the files, by the file's id. */
+  /** The last ranges of files that are no longer listed under the name that they had, by the file's id. */
   #departed = new Map<string, readonly [path: string, range: FileRange]>();
   #reading: FileRanges | undefined;
   #room = { records: 0, bytes: 0 };
@@ -53,7 +53,9 @@ export class FilePlanner implements PartitionPlanner<FileRange> {
   async partitions(known: ReadonlyMap<string, FileRange>): Promise<string[]> {
     const { follow, path, batchSize } = this.#options;
     if (follow) this.#list(await findFiles(path));
-    const departed = [...known].filter(([name]) => !this.#files.has(name));
+    const departed = [...known].filter(
+      ([name, { id }]) => !this.#files.has(name) || (id && id !== idOf(this.#files.get(name)?.stats)),
+    );
     // Of a file that has had several names, the furthest range is the one that stays.
     departed.sort(([, a], [, b]) => a.to.offset - b.to.offset);
     this.#departed = new Map(departed.map((entry) => [entry[1].id ?? entry[0], entry]));
