@@ -62,7 +62,7 @@ export function aggregator<F, const Outputs extends FieldList, S>(parts: {
 }
 
 export function count(): Combiner<unknown, number> {
-  return { reads: [], init: () => 1, combine: (a, b) => a + b, zero: () => 0 };
+  return { reads: [], init: () => 1, combine: (a, b) => add(a, b) as number, zero: () => 0 };
 }
 
 type Numeric = number | bigint;
@@ -72,7 +72,8 @@ export function sum<const Name extends string>(field: Name): Combiner<Readonly<R
   const init = (row: Readonly<Record<Name, Value>>): Numeric => {
     const value: Value = row[field] ?? 0;
     if (typeof value === "number" || typeof value === "bigint") return value;
-    throw new ExplainedError(`sum("${field}") was given ${describe(value)}, which is no number`);
+    const fix = "Convert it in a step before, as every cell of CSV needs";
+    throw new ExplainedError(`sum("${field}") was given ${describe(value)}, which is no number. ${fix}`);
   };
   return { reads: [field], init, combine: add, zero: () => 0 };
 }
@@ -93,10 +94,14 @@ function extreme<Name extends string>(field: Name, sign: number): Combiner<Reado
 }
 
 function add(a: Numeric, b: Numeric): Numeric {
-  const rounded = Number(a) + Number(b);
-  if (typeof a === "number" && typeof b === "number" && Math.abs(rounded) <= Number.MAX_SAFE_INTEGER) return rounded;
+  if (typeof a === "number" && typeof b === "number" && Math.abs(a + b) <= Number.MAX_SAFE_INTEGER) return a + b;
+  // Only a stored value can be anything else.
+  if (typeof a !== "number" && typeof a !== "bigint") {
+    const fix = "It was written with other aggregates: declare those again, or give the state another name";
+    throw new ExplainedError(`the state holds ${describe(a)}, which cannot be added to. ${fix}`);
+  }
   const isExact = (value: Numeric) => typeof value === "bigint" || Number.isSafeInteger(value);
-  return isExact(a) && isExact(b) ? narrowInteger(BigInt(a) + BigInt(b)) : rounded;
+  return isExact(a) && isExact(b) ? narrowInteger(BigInt(a) + BigInt(b)) : Number(a) + Number(b);
 }
 
 /** Orders numbers by value, and text by code unit. */
