@@ -93,7 +93,7 @@ export class StreamBuilder extends GroupsBuilder {
     if (isBatchFunction(first)) return this.#applyBatch("each", first, second);
     return this.extend("each", (call) => {
       const [outputs, code] = [call.outputs(first), call.function<RowFunction>(second, FIELDS_THEN_FUNCTION)];
-      const open = () => each(this.fields, outputs, code);
+      const open = (context: OperatorContext) => each(this.fields, outputs, code, context);
       return call.add([this.edge], { fields: [...this.fields, ...outputs], open });
     });
   }

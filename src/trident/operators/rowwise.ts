@@ -1,27 +1,40 @@
 // Steps that take each row by itself.
-import { EmitError } from "../../engine/errors.ts";
+import { EmitError, ExplainedError } from "../../engine/errors.ts";
 import { isPromise } from "../../engine/task.ts";
 import type { Fields } from "../../topology/component.ts";
 import { describe } from "../../topology/describe.ts";
 import type { Values } from "../../values/value.ts";
 import type { BatchFunction, FunctionContext } from "../contracts.ts";
+import type { OperatorContext } from "../graph.ts";
 import { checkedRow, concatRows, objectReader, pickRow, rowWriter } from "../rows.ts";
-import { type Operator, type Rows, stateless, visitRows } from "./operator.ts";
+import { type Operator, type Rows, stateless, visitRows, whenKnown } from "./operator.ts";
 
 type Names = readonly string[];
 export type RowFunction = (row: Fields, emit: (emitted: unknown) => void) => unknown;
 
-export function each(fields: Names, outputs: Names, call: RowFunction): Operator {
+export function each(fields: Names, outputs: Names, call: RowFunction, context: OperatorContext): Operator {
   const [read, write] = [objectReader(fields), rowWriter(outputs)];
   return stateless((rows) => {
     const results: Values[] = [];
-    let current: Values;
-    const emit = (emitted: unknown) => void results.push(concatRows(current, write(emitted)));
+    let current: Values | undefined;
+    const emit = (emitted: unknown) => {
+      if (current) results.push(concatRows(current, write(emitted)));
+      // Its batch has gone on without it, and a throw would reach only a timer or a stray promise.
+      else
+        context.abort(
+          new ExplainedError(
+            `each() emitted ${describe(emitted)} after its function had returned. Await the work that emits`,
+          ),
+        );
+    };
     const visit = (row: Values) => {
       current = row;
       return call(read(row), emit);
     };
-    return visitRows(rows, visit, results);
+    return whenKnown(visitRows(rows, visit, results), () => {
+      current = undefined;
+      return results;
+    });
   });
 }
 
