@@ -1,9 +1,12 @@
 // The three kinds of aggregator, and the ready-made ones.
+
 import { ExplainedError } from "../engine/errors.ts";
 import type { Emitted, Fields } from "../topology/component.ts";
 import { type FieldList, fieldNames, type StreamsOf } from "../topology/definition.ts";
 import { describe } from "../topology/describe.ts";
+import { toPlain } from "../values/admit.ts";
 import { narrowInteger, type Value } from "../values/value.ts";
+import { numberIn } from "../windowing/aggregates.ts";
 
 /** The type of a row that has these fields. */
 export type RowOf<List> = StreamsOf<never, { readonly default: List }>["default"];
@@ -67,12 +70,14 @@ export function count(): Combiner<unknown, number> {
 
 type Numeric = number | bigint;
 
-/** Skips nulls. Integers are added exactly: a sum past 2^53 is a bigint. */
+/** Skips nulls and blanks, and reads a number that came as text. Integers are added exactly: a sum past 2^53 is a bigint. */
 export function sum<const Name extends string>(field: Name): Combiner<Readonly<Record<Name, Value>>, Numeric> {
   const init = (row: Readonly<Record<Name, Value>>): Numeric => {
     const value: Value = row[field] ?? 0;
     if (typeof value === "number" || typeof value === "bigint") return value;
-    const fix = "Convert it in a step before, as every cell of CSV needs";
+    const spelt = typeof value === "string" ? numberIn(value.trim() || 0) : undefined;
+    if (spelt !== undefined) return toPlain(spelt) as Numeric;
+    const fix = "Convert it, or leave its row out, in a step before";
     throw new ExplainedError(`sum("${field}") was given ${describe(value)}, which is no number. ${fix}`);
   };
   return { reads: [field], init, combine: add, zero: () => 0 };

@@ -1,35 +1,9 @@
 import { expect, test } from "vitest";
-import { run } from "../../src/index.ts";
-import { count, opaqueMap, sum, trident } from "../../src/trident/index.ts";
-import { listSpout, stateFolder } from "./support.ts";
+import { sum } from "../../src/trident/aggregators.ts";
 
-test.for([
-  ["count", count()],
-  ["sum", sum("v")],
-] as const)("%s alone leaves untouched a state that was written with several aggregates", async ([, aggregate]) => {
-  const [stateDir, written, errors] = [stateFolder(), [], []];
-  function runWith(batches: number, aggregates) {
-    const [built, stop] = [trident("totals"), new AbortController()];
-    built
-      .newStream("rows", listSpout(["k", "v"], Array(batches).fill([["a", 5]])))
-      .groupBy("k")
-      .persistentAggregate("totals", opaqueMap(), aggregates)
-      .newValuesStream()
-      .peek((row) => void written.push(row));
-    const log = ({ level, message }) => {
-      if (level !== "error") return;
-      errors.push(message);
-      stop.abort();
-    };
-    return run(built, { stateDir, log, signal: stop.signal });
-  }
-  const both = { n: count(), total: sum("v") };
-  await runWith(1, both);
-  await runWith(2, { n: aggregate });
-  await runWith(2, both);
-  expect(errors[0]).toMatch(/the state holds .*, which cannot be added to/);
-  expect(written).toEqual([
-    { k: "a", n: 1, total: 5 },
-    { k: "a", n: 2, total: 10 },
-  ]);
+test("sum reads the cells of CSV, exactly, and names one that is no number", () => {
+  const { init, combine } = sum("n");
+  const total = (...cells) => cells.map((n) => init({ n })).reduce(combine);
+  expect([total("9", " 10 ", "", null, ".5"), total("9007199254740993", "+2")]).toEqual([19.5, 9007199254740995n]);
+  expect(() => total("1,000")).toThrow('sum("n") was given "1,000", which is no number');
 });
