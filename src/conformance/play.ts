@@ -54,6 +54,9 @@ export async function play(scenario: Scenario, stage: Stage): Promise<Verdict> {
     if (scenario.dialect === "batched" && !session.referee.batched) {
       return { outcome: "skipped", reason: `the ${roleOf(scenario)} does not accept the batched dialect` };
     }
+    if (scenario.needs.includes("state/accept") && !session.referee.hasState) {
+      return { outcome: "skipped", reason: "the bolt does not accept state" };
+    }
     const host = new HostFrames(scenario);
     for (const step of scenario.steps) {
       for (const { frames, patterns } of host.exchanges(step)) {

@@ -22,13 +22,13 @@ const STATE_COMMANDS = ["state_change", "state_get", "state_scan", "state_forgot
 export class Referee {
   readonly tupleIds = new TupleIds();
   batched = false;
+  hasState = false;
   readonly #role: Role;
   readonly #routes: ReadonlyMap<unknown, readonly number[] | null>;
   readonly #offer: Exact | undefined;
   readonly #reply: (frame: string) => void;
   readonly #shortRoutes: (readonly number[] | null)[] = [];
   #greeted = false;
-  #hasState = false;
 
   /** `offer` is the handshake's `shamal`. */
   constructor(scenario: Scenario, offer: Exact | undefined, reply: (frame: string) => void) {
@@ -76,7 +76,7 @@ export class Referee {
       );
     }
     this.batched = accepted.includes("batch");
-    this.#hasState = accepted.includes("state");
+    this.hasState = accepted.includes("state");
     return message;
   }
 
@@ -93,7 +93,7 @@ export class Referee {
       throw new Breach(`sent "${command}" in plain multilang`, "It batches without having accepted the offer.");
     }
     if (STATE_COMMANDS.includes(command)) {
-      if (this.#hasState) return;
+      if (this.hasState) return;
       throw new Breach(`sent "${command}" without state`, 'It keeps state without having accepted "state".');
     }
     throw new Breach(`sent ${showField(command)}, which is no command of a ${this.#role}`, "The command is misspelt.");

@@ -137,11 +137,11 @@ async function expectCaught([mistake, sound, broken, rule, words], timeoutMs = u
   ).toEqual([[rule, expect.stringMatching(words)]]);
 }
 
-test("the adapter that the broken ones are made from passes every required rule", async () => {
+test("the adapter that the broken ones are made from passes every required rule, and skips those of state", async () => {
   const required = suite.scenarios.filter(({ optional }) => !optional).map(({ id }) => id);
   const results = await check(COMMAND, { cwd: folderWith(SOUND), only: required });
   expect(brokenRules(results)).toEqual([]);
-  expect(idsOf(results, "passed")).toEqual(required);
+  expect(idsOf(results, "passed")).toEqual(required.filter((id) => !id.startsWith("state/")));
 });
 
 test.for(MISTAKES)("an adapter that %s is caught", (mistake) => expectCaught(mistake));

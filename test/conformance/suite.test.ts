@@ -18,8 +18,8 @@ test("each scenario has a name of its own, a rule and a cause, and follows those
   }
 });
 
-test("an unmet optional rule hides no required one, but for the offer of the dialect", () => {
-  const optional = suite.scenarios.filter((each) => each.optional && each.id !== "batched/accept").map(({ id }) => id);
+test("an unmet optional rule hides no required one, but for the offers of the dialect", () => {
+  const optional = suite.scenarios.filter((each) => each.optional && !each.id.endsWith("/accept")).map(({ id }) => id);
   const hidden = suite.scenarios.filter((each) => !each.optional && each.needs.some((id) => optional.includes(id)));
   expect(hidden).toEqual([]);
 });
