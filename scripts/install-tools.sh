@@ -1,20 +1,22 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached deno)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached deno chromium promtool)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
 tools=$(cd .tools && pwd -P)
 
+as_root=()
+[[ $EUID == 0 ]] || as_root=(sudo)
+
 # need PACKAGE COMMAND...: installs a Debian package unless the command already succeeds.
 need() {
-  local package=$1 as_root=()
+  local package=$1
   if "${@:2}" >/dev/null 2>&1; then return; fi
   if ! command -v apt-get >/dev/null; then
     echo "install-tools: \`${*:2}\` fails and there is no apt-get. Install $package, then run this again." >&2
     exit 1
   fi
-  [[ $EUID == 0 ]] || as_root=(sudo)
   "${as_root[@]}" apt-get -qq update
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "$package"
 }
@@ -46,6 +48,21 @@ install_storm() {
   # storm.js is CommonJS, and would otherwise inherit this package's "type": "module".
   echo '{"type": "commonjs"}' >"$tools/storm/clients/package.json"
 }
+
+# The package is only unpacked, since installing it would start a Prometheus server.
+install_promtool() (
+  cd "$tools/promtool"
+  "${as_root[@]}" apt-get -qq update
+  apt-get -qq download prometheus
+  dpkg-deb -x prometheus_*.deb .
+  rm prometheus_*.deb
+  # Some releases of Debian keep it in a package of its own.
+  if [[ ! -x usr/bin/promtool ]]; then
+    apt-get -qq download promtool
+    dpkg-deb -x promtool_*.deb .
+    rm promtool_*.deb
+  fi
+)
 
 for tool in "$@"; do
   case $tool in
@@ -95,8 +112,10 @@ for tool in "$@"; do
     redis) need redis-server command -v redis-server ;;
     memcached) need memcached command -v memcached ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
+    chromium) need chromium command -v chromium ;;
+    promtool) once promtool debian install_promtool ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached deno." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached deno chromium promtool." >&2
       exit 2
       ;;
   esac

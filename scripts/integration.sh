@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 usage() {
-  echo "test:integration: $1. Name one or more of: chaos clients cluster conformance connectors daemons deno faults jars package ruby state storm streamparse trident workloads." >&2
+  echo "test:integration: $1. Name one or more of: chaos clients cluster conformance connectors daemons deno faults jars package ruby state storm streamparse trident ui workloads." >&2
   exit 2
 }
 
@@ -22,6 +22,7 @@ while [[ $# -gt 0 && $1 != -* ]]; do
     deno) tools+=(deno) ;;
     state | trident) tools+=(python ruby storm zookeeper) ;;
     connectors) tools+=(storm zookeeper kafka redis memcached) ;;
+    ui) tools+=(chromium promtool python streamparse) ;;
     chaos) ;;
     *) usage "unknown area \"$1\"" ;;
   esac
