@@ -1,7 +1,7 @@
 // Storm's routes: GET /drpc/FUNCTION/ARGS, GET /drpc/FUNCTION, and POST /drpc/FUNCTION with the arguments as its body.
 import { Buffer, isUtf8 } from "node:buffer";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
-import { standingOf } from "../thrift/gate.ts";
+import { bearerOf, bodyOf, senderStanding } from "../http/message.ts";
 import { type Access, isProof, proofOf } from "../transport/access.ts";
 import type { Broker } from "./broker.ts";
 import { DrpcError, type DrpcErrorType } from "./error.ts";
@@ -30,7 +30,7 @@ export function httpRoutes(broker: Broker, access: Access): RequestListener {
       response.setHeader("allow", allowed.join(", "));
       return refuse(response, 405, "METHOD_NOT_ALLOWED", `${request.method} does not go with this path. ${USAGE}`);
     }
-    const args = request.method === "GET" ? decoded(inPath) : await bodyOf(request, broker);
+    const args = request.method === "GET" ? decoded(inPath) : await textOf(request, broker);
     const result = await broker.execute(decoded(name), args, (leave) => response.once("close", leave));
     reply(response, 200, "text/plain; charset=utf-8", result);
   };
@@ -41,12 +41,11 @@ export function httpRoutes(broker: Broker, access: Access): RequestListener {
     });
 }
 
-function authorize({ socket, headers }: IncomingMessage, access: Access, token: Buffer): void {
-  const standing = standingOf({ host: socket.remoteAddress ?? "", usesTls: "encrypted" in socket }, access);
+function authorize(request: IncomingMessage, access: Access, token: Buffer): void {
+  const standing = senderStanding(request, access);
   if (standing === "trusted") return;
   if (standing === "lacks-tls") throw new DrpcError("NOT_AUTHORIZED", "it takes only HTTPS from other machines.");
-  const [, shown = ""] = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "") ?? [];
-  if (isProof(Buffer.from(shown), token)) return;
+  if (isProof(Buffer.from(bearerOf(request)), token)) return;
   const fix = 'Send "Authorization: Bearer TOKEN", with what "shamal drpc-client --print-token" prints.';
   throw new DrpcError("NOT_AUTHORIZED", `it needs the cluster's token from other machines. ${fix}`);
 }
@@ -59,25 +58,11 @@ function decoded(part: string): string {
   }
 }
 
-/** Past the limit it rejects at once, and drops the rest, so that the sender gets to read the refusal. */
-function bodyOf(request: IncomingMessage, broker: Broker): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let room = broker.limits["drpc.max_buffer_size"];
-    const take = (chunk: Buffer) => {
-      chunks.push(chunk);
-      room -= chunk.length;
-      if (room >= 0) return;
-      request.off("data", take).off("end", finish);
-      reject(broker.tooLarge());
-    };
-    const finish = () => {
-      const body = Buffer.concat(chunks);
-      if (isUtf8(body)) resolve(body.toString());
-      else reject(new DrpcError("FAILED_REQUEST", "the body is not UTF-8. Send text, such as base64."));
-    };
-    request.on("data", take).on("end", finish).on("error", reject);
-  });
+async function textOf(request: IncomingMessage, broker: Broker): Promise<string> {
+  const body = await bodyOf(request, broker.limits["drpc.max_buffer_size"]);
+  if (body === undefined) throw broker.tooLarge();
+  if (!isUtf8(body)) throw new DrpcError("FAILED_REQUEST", "the body is not UTF-8. Send text, such as base64.");
+  return body.toString();
 }
 
 function refuse(response: ServerResponse, status: number, error: string, errorMessage: string): void {

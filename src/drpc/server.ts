@@ -1,14 +1,15 @@
 import { setImmediate } from "node:timers/promises";
 import type { SecureContext } from "node:tls";
-import { describeError, StartError } from "../engine/errors.ts";
+import { describeError } from "../engine/errors.ts";
 import type { LogSink } from "../engine/log.ts";
-import { formatAddress, withLoopback } from "../thrift/address.ts";
+import { type Door, openHttp } from "../http/door.ts";
+import { listen } from "../http/listen.ts";
+import { formatAddress } from "../thrift/address.ts";
 import type { Address } from "../thrift/client.ts";
 import type { Access } from "../transport/access.ts";
 import type { Channel } from "../transport/channel.ts";
 import { tcpListen } from "../transport/tcp.ts";
 import type { Broker } from "./broker.ts";
-import { type Door, openHttp } from "./http-door.ts";
 import { httpRoutes } from "./http-routes.ts";
 import type { DrpcMessage } from "./messages.ts";
 import { reception } from "./reception.ts";
@@ -75,16 +76,8 @@ export class DrpcServer {
   }
 
   async #open(key: string, wanted: number, open: (at: Address) => Promise<Door>): Promise<number> {
-    let port = wanted;
-    for (const host of withLoopback(this.#options.bind)) {
-      const door = await open({ host, port }).catch(({ code, message }) => {
-        const fix =
-          code === "EADDRINUSE" ? `Stop what listens there, or change ${key}.` : `Check the address and ${key}.`;
-        throw new StartError(`DRPC cannot listen on ${formatAddress({ host, port })} (${code ?? message}). ${fix}`);
-      });
-      this.#doors.push(door);
-      port = door.port;
-    }
-    return port;
+    const door = await listen({ who: "DRPC", key, bind: this.#options.bind, port: wanted }, open);
+    this.#doors.push(door);
+    return door.port;
   }
 }

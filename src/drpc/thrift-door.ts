@@ -1,11 +1,11 @@
 import type { SecureContext } from "node:tls";
+import type { Door } from "../http/door.ts";
 import type { Address } from "../thrift/client.ts";
 import { type Gated, gate } from "../thrift/gate.ts";
 import { Server } from "../thrift/server.ts";
 import { DeclaredException } from "../thrift/service.ts";
 import type { Access } from "../transport/access.ts";
 import type { Broker } from "./broker.ts";
-import type { Door } from "./http-door.ts";
 import { DRPC, ENVELOPE_BYTES, ExecutionException, PROOF_ROLE, toException } from "./service.ts";
 
 // A connection carries one call at a time, so a busy client has many.
