@@ -8,6 +8,7 @@ import type { Clock } from "./clock.ts";
 import type { Graph } from "./graph.ts";
 import type { HostedCode, Services } from "./hosting.ts";
 import type { Receiver } from "./inbox.ts";
+import type { Tracer } from "./insight/tracer.ts";
 import type { LogSink } from "./log.ts";
 import type { Observer } from "./observer.ts";
 import { Outlet, Outlets } from "./outlet.ts";
@@ -17,6 +18,7 @@ import { Scheduler } from "./scheduler.ts";
 import { SpoutTask } from "./spout-task.ts";
 import type { Task } from "./task.ts";
 import { TaskLog } from "./task-log.ts";
+import { locator } from "./timeouts.ts";
 
 export interface EngineOptions {
   /** Already validated. */
@@ -35,6 +37,8 @@ export interface EngineOptions {
   readonly services: Services;
   /** Absent when every task runs here. */
   readonly peers?: Peers | undefined;
+  /** Without one, no tuple is sampled. */
+  readonly tracer?: Tracer | undefined;
   readonly observe?: ((component: ComponentSpec) => Observer) | undefined;
 }
 
@@ -46,7 +50,7 @@ interface Run {
 
 /** Makes this worker's tasks and connects their streams. The result is in graph order. */
 export function assemble(options: EngineOptions, graph: Graph, run: Run): Map<string, Task[]> {
-  const { spec, resources, clock, timeline, random, peers, services } = options;
+  const { spec, resources, clock, timeline, random, peers, services, tracer } = options;
   const { abort, hasInputEnded } = run;
   const isLocal = (taskId: number) => peers?.isLocal(taskId) ?? true;
   const scheduler = new Scheduler(clock, timeline);
@@ -90,6 +94,7 @@ export function assemble(options: EngineOptions, graph: Graph, run: Run): Map<st
         context,
         services,
         abort,
+        tracer,
         observer: options.observe?.(component),
       };
       return code.role === "spout" ? new SpoutTask(setup, code) : new BoltTask(setup, code);
@@ -131,6 +136,6 @@ export function assemble(options: EngineOptions, graph: Graph, run: Run): Map<st
   const receivers = new Map<number, Receiver>(inboxes);
   for (const component of spec.components) for (const input of component.inputs) connect(component, input);
   const isLoading = () => bolts.some(({ state, proven }) => state === "starting" || (state === "waiting" && !proven));
-  peers?.attach({ scheduler, inboxes, isLoading });
+  peers?.attach({ scheduler, inboxes, tracer, locate: locator(bolts, peers), isLoading });
   return tasks;
 }

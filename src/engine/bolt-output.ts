@@ -5,6 +5,8 @@ import type { DeferredAcks } from "./deferred-acks.ts";
 import { EmitError } from "./errors.ts";
 import type { Target } from "./groupings.ts";
 import type { Anchors, HostBoltOutput } from "./hosting.ts";
+import type { Timing } from "./insight/stopwatch.ts";
+import { spanOf } from "./insight/tracer.ts";
 import type { Root, Verdict } from "./ledger.ts";
 import { describeTuple } from "./observer.ts";
 import type { Outlet } from "./outlet.ts";
@@ -17,6 +19,7 @@ export class BoltCollector implements HostBoltOutput {
   /** Deliveries that wait for earlier calls to finish, so that order is kept. */
   held: [Target, EngineTuple][] | undefined = undefined;
   finished = false;
+  timing: Timing | undefined = undefined;
   readonly #task: BoltTask;
 
   constructor(task: BoltTask) {
@@ -46,7 +49,7 @@ export class BoltCollector implements HostBoltOutput {
     const [above, below] = [new EngineTuple(outlet.origin, [], 0), new EngineTuple(outlet.origin, [], 0)];
     above.anchorToAll(anchors, random);
     below.context = above.context;
-    if (above.root) below.plant(new Checksum((verdict) => above.settle(verdict), above), random);
+    if (above.root) below.plant(new Checksum((verdict, blame) => above.settle(verdict, blame), above), random);
     for (const row of rows) this.#emit(outlet, row, undefined, below);
     below.settle("acked");
   }
@@ -112,12 +115,14 @@ export class BoltCollector implements HostBoltOutput {
       const tuple = new EngineTuple(outlet.origin, values, bytes);
       if (Array.isArray(anchors)) tuple.anchorToAll(anchors, task.random);
       else if (anchors !== undefined) tuple.anchorTo(anchors as EngineTuple, task.random);
+      if (tuple.context !== undefined)
+        tuple.context = task.tracer?.branch(spanOf(tuple), tuple, target.receiver.taskId);
       if (this.held === undefined) task.deliver(target, tuple);
       else this.held.push([target, tuple]);
     }
     outlet.count(targets.length);
     task.counters.emitted++;
-    task.observer?.emitted(outlet.origin, values, taskIds);
+    task.observer?.emitted?.(outlet.origin, values, taskIds);
     return taskIds;
   }
 

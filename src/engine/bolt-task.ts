@@ -6,6 +6,12 @@ import { ExplainedError } from "./errors.ts";
 import type { Target } from "./groupings.ts";
 import type { HostContext, HostedBolt, HostedBoltCode } from "./hosting.ts";
 import { Inbox } from "./inbox.ts";
+import { Blames } from "./insight/blames.ts";
+import { Holdings } from "./insight/holdings.ts";
+import { Intake } from "./insight/intake.ts";
+import type { Search } from "./insight/search.ts";
+import { Stopwatch } from "./insight/stopwatch.ts";
+import { spanOf } from "./insight/tracer.ts";
 import { instanceWith } from "./instance.ts";
 import type { Verdict } from "./ledger.ts";
 import { describeTuple } from "./observer.ts";
@@ -21,6 +27,7 @@ export function holdingPatienceMs(tickSecs: number | null): number {
 
 export class BoltTask extends Task<HostedBolt> {
   readonly inbox = new Inbox(this.id, this.settings, this.wake);
+  readonly intake = new Intake(this.component.inputs);
   /** The input was finite, and all that is upstream has closed. */
   isExhausted = false;
   protected readonly wantsRestart = true;
@@ -32,6 +39,10 @@ export class BoltTask extends Task<HostedBolt> {
   #sharedOut = new BoltCollector(this);
   /** Async calls in the order of their inputs, when order is kept. */
   readonly #orderedCalls = new Queue<BoltCollector>();
+  readonly #holdings = new Holdings();
+  readonly #blames = new Blames(this.id, this.clock);
+  /** A shell bolt's steps only hand tuples over: its child's time is what counts. */
+  readonly #stopwatch: Stopwatch | undefined;
   #calls = 0;
   #accepting = true;
   #tickDue = false;
@@ -44,6 +55,7 @@ export class BoltTask extends Task<HostedBolt> {
     super(setup);
     this.#code = code;
     this.#autoAck = code.acking === "auto";
+    this.#stopwatch = this.component.shell ? undefined : new Stopwatch(this.meter, this.clock, code.concurrency);
   }
 
   /** Tuples that it has taken and given no verdict. */
@@ -109,15 +121,16 @@ export class BoltTask extends Task<HostedBolt> {
     return this.#deferred;
   }
 
-  #conclude(tuple: EngineTuple, verdict: Verdict): void {
-    tuple.settle(verdict);
+  #conclude(tuple: EngineTuple, verdict: Verdict, thrown?: { readonly error: unknown }): void {
+    tuple.settle(verdict, verdict === "acked" || !tuple.root ? undefined : this.#blames.of(tuple, verdict, thrown));
     if (tuple.isTick) {
       if (verdict === "faulted") this.#faultedTicks++;
       return;
     }
-    if (tuple === this.latency.sample) this.latency.end(this.clock.now());
+    if (tuple === this.latency.sample) this.meter.latency.observe(this.latency.end(this.clock.now()));
+    if (tuple.context !== undefined) this.tracer?.end(spanOf(tuple), verdict);
     this.count(1, verdict, tuple.root !== undefined);
-    this.observer?.settled(tuple, verdict);
+    this.observer?.settled?.(tuple, verdict);
   }
 
   count(tuples: number, verdict: Verdict, tracked: boolean): void {
@@ -133,13 +146,33 @@ export class BoltTask extends Task<HostedBolt> {
     }
     if (this.#mayTake()) this.latency.offer(this.inbox.first, this.clock.now());
     let taken = 0;
-    for (; taken < quantum && this.#mayTake(); taken++) {
-      this.counters.executed++;
-      this.#execute(this.inbox.shift());
-    }
+    this.#holdings.trim();
+    for (; taken < quantum && this.#mayTake(); taken++) this.#take(this.inbox.shift());
     if (taken > 0) this.inbox.consumed(taken, this.scheduler.now());
     if (this.#mayTake()) this.wake();
     return taken;
+  }
+
+  timed(done: number, ms: number): void {
+    this.#stopwatch?.stepped(done, ms);
+  }
+
+  override pulse(ms: number): void {
+    super.pulse(ms);
+    if (this.blockedBy === 0 && this.inbox.size > 0) this.meter.behindMs += ms;
+    this.#holdings.trim();
+  }
+
+  /** Shows a search every tuple that this task keeps from its verdict. */
+  submitTo<Key>(search: Search<Key>): void {
+    this.#holdings.forEach(search.visitor(this.id, "held"));
+    this.#deferred?.forEach(search.visitor(this.id, "unsaved"));
+    this.inbox.forEach(search.visitor(this.id, "queued"));
+  }
+
+  protected override erred(message: string): void {
+    this.#blames.logged(message);
+    super.erred(message);
   }
 
   flush(): void {
@@ -167,6 +200,15 @@ export class BoltTask extends Task<HostedBolt> {
     return open && this.inbox.size > 0 && this.state === "running";
   }
 
+  #take(tuple: EngineTuple): void {
+    this.counters.executed++;
+    this.intake.count(tuple.origin);
+    if (tuple.context !== undefined) spanOf(tuple).takenMs = this.tracer?.now();
+    this.observer?.taken?.(tuple);
+    this.#execute(tuple);
+    if (!tuple.settled && tuple.root !== undefined) this.#holdings.add(tuple);
+  }
+
   #execute(tuple: EngineTuple): void {
     const bolt = this.instance as HostedBolt;
     const out = this.#sharedOut;
@@ -185,6 +227,7 @@ export class BoltTask extends Task<HostedBolt> {
   #finishLater(tuple: EngineTuple, out: BoltCollector, result: unknown): void {
     this.#sharedOut = new BoltCollector(this);
     this.#calls++;
+    if (!tuple.isTick) this.#stopwatch?.began(out);
     if (this.#code.ordered) this.#orderedCalls.push(out);
     Promise.resolve(result).then(
       () => this.#finishCall(tuple, out),
@@ -198,6 +241,7 @@ export class BoltTask extends Task<HostedBolt> {
   #finishCall(tuple: EngineTuple, out: BoltCollector): void {
     if (this.#autoAck) this.settle(tuple, "acked");
     out.finished = true;
+    if (out.timing !== undefined) this.#stopwatch?.ended(out.timing);
     if (!this.#code.ordered) this.#calls--;
     while (this.#orderedCalls.peek()?.finished) {
       this.#orderedCalls.shift();
@@ -209,7 +253,7 @@ export class BoltTask extends Task<HostedBolt> {
 
   #fault(tuple: EngineTuple, error: unknown): void {
     this.log.recurringError(error, () => `failed ${describeTuple(tuple)}: `);
-    this.settle(tuple, "faulted");
+    if (!tuple.settled) this.#conclude(tuple, "faulted", { error });
   }
 
   #refuseOnCycle(tuple: EngineTuple, taskId: number): void {
@@ -217,7 +261,8 @@ export class BoltTask extends Task<HostedBolt> {
       ? "the run is stopping, and the cycle has not come to rest"
       : "its queue is past shamal.cycle.max.queued. Emit less into the cycle, or raise that setting";
     this.log.recurringError(new ExplainedError(`cycle overflow: failed a tuple for task ${taskId}: ${reason}`));
-    tuple.settle("faulted");
+    tuple.settle("faulted", this.#blames.of(tuple, "faulted"));
+    if (tuple.context !== undefined) this.tracer?.end(spanOf(tuple), "faulted");
     if (tuple.root === undefined) this.counters.lost++;
   }
 }

@@ -1,3 +1,4 @@
+import type { Blame } from "./insight/findings.ts";
 import type { Root, Verdict } from "./ledger.ts";
 import type { EngineTuple } from "./tuple.ts";
 
@@ -6,11 +7,11 @@ export class Checksum implements Root {
   #verdict: Verdict | undefined;
   #high = 0;
   #low = 0;
-  readonly #onVerdict: (verdict: Verdict) => void;
+  readonly #onVerdict: Root["settle"];
   /** The tuple, in other trees, that this whole tree stands for. */
   readonly above: EngineTuple | undefined;
 
-  constructor(onVerdict: (verdict: Verdict) => void, above?: EngineTuple) {
+  constructor(onVerdict: Root["settle"], above?: EngineTuple) {
     this.#onVerdict = onVerdict;
     this.above = above;
   }
@@ -25,9 +26,9 @@ export class Checksum implements Root {
     if ((this.#high | this.#low) === 0) this.settle("acked");
   }
 
-  settle(verdict: Verdict): void {
+  settle(verdict: Verdict, blame?: Blame): void {
     if (this.#verdict !== undefined) return;
     this.#verdict = verdict;
-    this.#onVerdict(verdict);
+    this.#onVerdict(verdict, blame);
   }
 }

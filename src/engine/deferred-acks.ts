@@ -35,6 +35,10 @@ export class DeferredAcks {
     };
   }
 
+  forEach(visit: (tuple: EngineTuple) => void): void {
+    for (const tuples of [...this.#taken, this.#fresh]) for (const tuple of tuples) visit(tuple);
+  }
+
   /** The instance has ended, and what it has not made durable is gone. */
   abandon(): void {
     this.#isAbandoned = true;

@@ -7,6 +7,7 @@ import { type Directive, STAGES, type Stage, type Survey } from "./directive.ts"
 import { Ending } from "./ending.ts";
 import { plural } from "./errors.ts";
 import { Graph } from "./graph.ts";
+import { Insight } from "./insight/insight.ts";
 import { Lingering } from "./lingering.ts";
 import { SpoutTask } from "./spout-task.ts";
 import { type ComponentStats, mergeStats, type RunStats, type RunSummary } from "./summary.ts";
@@ -18,6 +19,7 @@ const LONG_CALL = "the spouts have finished, and the run waits for an async call
 
 /** One worker's tasks. It runs them by itself, or follows a conductor that has other workers too. */
 export class Engine extends Ending {
+  readonly insight: Insight;
   readonly #options: EngineOptions;
   readonly #spec: TopologySpec;
   readonly #graph: Graph;
@@ -48,6 +50,7 @@ export class Engine extends Ending {
     this.#spouts = all.filter((task) => task instanceof SpoutTask);
     this.#bolts = all.filter((task) => task instanceof BoltTask);
     this.#tasks = [...this.#spouts, ...this.#bolts];
+    this.insight = new Insight(this.#tasks, options.clock, options.tracer);
   }
 
   async run(limits: RunLimits = {}): Promise<RunSummary> {
@@ -129,8 +132,12 @@ export class Engine extends Ending {
   #start(): void {
     const { timeline, peers } = this.#options;
     const timeouts = this.#spouts.map((spout) => new Timeouts(spout, this.#downstreamOf(spout), peers, timeline.now()));
+    let sweptMs = timeline.now();
     this.#cancelSweeps = every(timeline, SWEEP_MS, () => {
-      for (const each of timeouts) each.sweep(timeline.now());
+      const now = timeline.now();
+      for (const each of timeouts) each.sweep(now);
+      for (const task of this.#tasks) task.pulse(now - sweptMs);
+      sweptMs = now;
     });
     for (const task of this.#tasks) void task.start();
   }

@@ -8,6 +8,7 @@ import type { StateStore, StateTable, StoreSpec } from "../topology/state-store.
 import type { Clock } from "./clock.ts";
 import type { DeferredAcks } from "./deferred-acks.ts";
 import { StartError } from "./errors.ts";
+import type { ChildMeter } from "./insight/meter.ts";
 import type { Root, Verdict } from "./ledger.ts";
 import type { TaskLog } from "./task-log.ts";
 import type { EngineTuple } from "./tuple.ts";
@@ -21,6 +22,7 @@ export interface HostContext extends TaskContext {
   readonly timeline: Clock;
   readonly settings: Settings;
   readonly inputs: readonly InputSpec[];
+  readonly meter: ChildMeter;
   /** Ends this instance and starts another after a pause. `cured` says that the cause is gone: the pause is short. */
   crash(error: unknown, cured?: boolean): void;
   openDrpc(): Promise<DrpcExchange>;
@@ -113,6 +115,8 @@ export interface HostedSpout extends Omit<Spout, "open">, Hosted {
   open?(out: HostSpoutOutput): void | Promise<void>;
   /** Whether it awaits data outside `next`. A drain treats that as it does an async `next`. */
   isFetching?(): boolean;
+  /** What a person would know a message by, if not by its id. */
+  nameOf?(id: unknown): unknown;
 }
 
 export type HostedBolt = Bolt<Fields, HostBoltOutput> & Hosted;

@@ -93,6 +93,10 @@ export class Inbox implements Receiver {
     }
   }
 
+  forEach(visit: (tuple: EngineTuple) => void): void {
+    this.#tuples.forEach(visit);
+  }
+
   shift(): EngineTuple {
     const tuple = this.#tuples.shift() as EngineTuple;
     this.#bytes -= tuple.bytes;

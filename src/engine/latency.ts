@@ -16,9 +16,11 @@ export class Latency {
     this.#startedMs = now;
   }
 
-  end(now: number): void {
+  /** Returns the time that the sample took. */
+  end(now: number): number {
     const ms = now - this.#startedMs;
     this.averageMs = (this.averageMs ?? ms) * (1 - NEWEST_WEIGHT) + ms * NEWEST_WEIGHT;
     this.sample = undefined;
+    return ms;
   }
 }

@@ -1,3 +1,4 @@
+import type { Blame, Span } from "./insight/findings.ts";
 import { Queue } from "./queue.ts";
 
 /** `failed` is a bolt's own decision; `faulted` is a throw, a crash, a refused emit or a timeout. */
@@ -8,12 +9,15 @@ export interface Root {
   readonly verdict: Verdict | undefined;
   /** XORs a 64-bit value, given as two halves, into the tree's checksum. */
   toggle(high: number, low: number): void;
-  settle(verdict: Verdict): void;
+  settle(verdict: Verdict, blame?: Blame): void;
 }
 
 /** Each edge of a tree is toggled twice, when made and when acked, so the checksum is zero when all are done. */
 export class Tree implements Root {
   verdict: Verdict | undefined = undefined;
+  /** Absent from a failure that was a timeout. */
+  blame: Blame | undefined = undefined;
+  span: Span | undefined = undefined;
   high = 0;
   low = 0;
   older: Tree | undefined = undefined;
@@ -37,9 +41,10 @@ export class Tree implements Root {
     if ((this.high | this.low) === 0) this.settle("acked");
   }
 
-  settle(verdict: Verdict): void {
+  settle(verdict: Verdict, blame?: Blame): void {
     if (this.verdict !== undefined) return;
     this.verdict = verdict;
+    this.blame = blame;
     this.ledger.close(this);
   }
 }
@@ -88,10 +93,18 @@ export class Ledger {
     this.#excusedMs += ms;
   }
 
-  /** Fails the trees that are older than the timeout, and returns how many. */
-  expire(now: number, timeoutMs: number): number {
-    const before = this.#open;
-    while (this.#oldest && now - this.#excusedMs - this.#oldest.bornMs >= timeoutMs) this.#oldest.settle("faulted");
-    return before - this.#open;
+  /** In whole milliseconds, which are right on average. */
+  ageOf(tree: Tree, now: number): number {
+    return Math.max(0, Math.ceil(now - this.#excusedMs) - tree.bornMs);
+  }
+
+  /** Fails the trees that are older than the timeout, and returns them. */
+  expire(now: number, timeoutMs: number): Tree[] {
+    const expired = [];
+    while (this.#oldest && now - this.#excusedMs - this.#oldest.bornMs >= timeoutMs) {
+      expired.push(this.#oldest);
+      this.#oldest.settle("faulted");
+    }
+    return expired;
   }
 }

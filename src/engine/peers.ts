@@ -1,5 +1,7 @@
 import type { Settings } from "../topology/settings.ts";
 import type { Inbox, Receiver } from "./inbox.ts";
+import type { Locate } from "./insight/search.ts";
+import type { Tracer } from "./insight/tracer.ts";
 import type { Scheduler } from "./scheduler.ts";
 
 /** The other workers of a topology, as one engine sees them. */
@@ -17,11 +19,16 @@ export interface Peers {
   readonly loading: boolean;
   /** For the warning about timeouts: what tuples may be waiting on. */
   holdUps(): string[];
+  /** Looks among the tuples that wait for other workers, or are with them. */
+  readonly locate: Locate;
   losses(): string[];
 }
 
 export interface LocalTasks {
   readonly scheduler: Scheduler;
   readonly inboxes: ReadonlyMap<number, Inbox>;
+  readonly tracer: Tracer | undefined;
+  /** Looks in every task here, and beyond. */
+  readonly locate: Locate;
   isLoading(): boolean;
 }

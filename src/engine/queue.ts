@@ -24,6 +24,11 @@ export class Queue<T> {
     return item;
   }
 
+  forEach(visit: (item: T) => void): void {
+    const ring = this.#ring;
+    for (let index = 0; index < this.size; index++) visit(ring[(this.#head + index) & (ring.length - 1)] as T);
+  }
+
   #grow(): void {
     const ring = this.#ring;
     this.#ring = ring.slice(this.#head).concat(ring.slice(0, this.#head), new Array(ring.length).fill(undefined));

@@ -9,6 +9,8 @@ const MAX_QUANTUM = 4096;
 export interface Runnable {
   /** Does up to `quantum` units of work, and returns how many it did. */
   step(quantum: number): number;
+  /** Told after each step what it returned, and how long it took. */
+  timed?(done: number, ms: number): void;
   /** Sends on what this slice's steps have batched. */
   flush(): void;
 }
@@ -77,6 +79,7 @@ export class Scheduler {
     const now = this.#clock.now();
     const tookMs = now - this.#stepStartMs;
     this.#stepStartMs = now;
+    slot.runnable.timed?.(done, tookMs);
     if (tookMs > STEP_MS) slot.quantum = Math.max(1, Math.floor((done * STEP_MS) / tookMs));
     else if (done >= slot.quantum && tookMs < STEP_MS / 2) slot.quantum = Math.min(2 * slot.quantum, MAX_QUANTUM);
   }

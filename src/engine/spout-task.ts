@@ -1,5 +1,8 @@
+import type { Values } from "../values/value.ts";
 import type { Cancel } from "./clock.ts";
 import type { HostContext, HostedSpout, HostedSpoutCode } from "./hosting.ts";
+import { describeMessageId, Failures } from "./insight/failures.ts";
+import type { Blame, Span } from "./insight/findings.ts";
 import { instanceWith } from "./instance.ts";
 import { Ledger, type Tree } from "./ledger.ts";
 import type { Outlet } from "./outlet.ts";
@@ -20,11 +23,16 @@ const CRASH_LOOP = 2;
 
 export class SpoutTask extends Task<HostedSpout> {
   readonly ledger = new Ledger(this.wake);
+  readonly failures = new Failures();
   finished = false;
+  timedOut = 0;
   readonly #code: HostedSpoutCode;
   readonly #tracking = this.settings["topology.acker.executors"] !== 0;
   readonly #maxPending = this.settings["topology.max.spout.pending"] || DEFAULT_MAX_PENDING;
   readonly #unreplayed = new Unreplayed();
+  readonly #tracesPerSec = this.tracer ? this.settings["shamal.trace.per.sec"] : 0;
+  /** An emit is sampled when there is a whole one. It is counted up by the pulse, so an emit need not read the clock. */
+  #traceCredit = this.#tracesPerSec > 0 ? Math.max(1, this.#tracesPerSec) : 0;
   #out = new SpoutCollector(this);
   #wanted: "held" | "active" | "retired" = "held";
   #active = false;
@@ -115,8 +123,10 @@ export class SpoutTask extends Task<HostedSpout> {
     const bytes = outlet.admittedBytes;
     const { targets, taskIds } = outlet.choose(values, directTask);
     const tree = id === undefined || id === null ? undefined : this.#openTree(id);
+    const span = this.#traceCredit >= 1 ? this.#sample(outlet, values, tree) : undefined;
     for (const { receiver } of targets) {
       const tuple = new EngineTuple(outlet.origin, values, bytes);
+      if (span !== undefined) tuple.context = this.tracer?.branch(span, tuple, receiver.taskId);
       if (tree && this.#tracking) tuple.plant(tree, this.random);
       receiver.push(tuple);
     }
@@ -126,13 +136,29 @@ export class SpoutTask extends Task<HostedSpout> {
     this.#restartsAtLastEmit = this.counters.restarts;
     this.#idleSinceMs = undefined;
     this.#endPause();
-    this.observer?.emitted(outlet.origin, values, taskIds, tree && messageKey(id));
+    this.observer?.emitted?.(outlet.origin, values, taskIds, tree && messageKey(id));
     return taskIds;
   }
 
   refuse(id: unknown): void {
     if (id === undefined || id === null) this.counters.lost++;
-    else this.#openTree(id).settle("faulted");
+    else this.#openTree(id).settle("faulted", { task: this.id, role: "faulted" });
+  }
+
+  override pulse(ms: number): void {
+    super.pulse(ms);
+    const rate = this.#tracesPerSec;
+    this.#traceCredit = Math.min(this.#traceCredit + (rate * ms) / 1000, Math.max(1, rate));
+  }
+
+  /** Returns the way to say who is to blame for it, which for a timeout takes other workers' answers. */
+  noteFailure(tree: Tree): (blames: readonly Blame[]) => void {
+    const failure = {
+      ...{ spoutTask: this.id, messageId: this.#nameOf(tree), trace: tree.span?.trace },
+      ...{ timeMs: this.clock.dateMs?.() ?? this.clock.now(), ageMs: this.ledger.ageOf(tree, this.scheduler.now()) },
+      isTimeout: tree.blame === undefined,
+    };
+    return (blames) => this.failures.add({ ...failure, blames });
   }
 
   step(quantum: number): number {
@@ -176,6 +202,19 @@ export class SpoutTask extends Task<HostedSpout> {
     return tree;
   }
 
+  #nameOf({ messageId, generation }: Tree): string {
+    const spout = generation === this.generation ? this.instance : undefined;
+    return describeMessageId(spout?.nameOf?.(messageId) ?? messageId);
+  }
+
+  #sample({ origin }: Outlet, values: Values, tree: Tree | undefined): Span | undefined {
+    this.#traceCredit--;
+    const span = this.tracer?.begin(this.id, origin.stream, values, tree && this.#nameOf(tree));
+    if (tree) tree.span = span;
+    else if (span) this.tracer?.end(span, undefined);
+    return span;
+  }
+
   #deliverVerdicts(quantum: number): number {
     const { verdicts } = this.ledger;
     // Verdicts on what `open` emitted wait until it is over.
@@ -188,16 +227,22 @@ export class SpoutTask extends Task<HostedSpout> {
 
   #deliver(tree: Tree): void {
     const { messageId, verdict = "acked", generation } = tree;
-    if (tree === this.latency.sample) this.latency.end(this.scheduler.now());
+    const now = this.scheduler.now();
+    const ageMs = this.ledger.ageOf(tree, now);
+    if (tree === this.latency.sample) this.latency.end(now);
+    if (tree.span !== undefined) this.tracer?.end(tree.span, verdict);
     const spout = generation === this.generation && !this.#deaf ? this.instance : undefined;
-    this.observer?.resolved(messageKey(messageId), verdict);
+    this.observer?.resolved?.(messageKey(messageId), verdict, ageMs);
     let result: unknown;
     if (verdict === "acked") {
       this.counters.acked++;
+      this.meter.latency.observe(ageMs);
       this.#unreplayed.acked(messageId);
       result = spout?.ack?.(messageId, this.#out);
     } else {
       this.counters.failed++;
+      if (tree.blame) this.noteFailure(tree)([tree.blame]);
+      else this.timedOut++;
       if (verdict === "faulted" || !spout) this.#unreplayed.faulted(messageId);
       this.#endPause();
       result = spout?.fail?.(messageId, this.#out);

@@ -14,6 +14,7 @@ export class TaskLog implements Log {
   readonly info = (message: string): void => this.write("info", message);
   readonly warn = (message: string): void => this.write("warn", message);
   readonly error = (message: string): void => this.write("error", message);
+  onError: ((message: string) => void) | undefined;
   readonly #sink: LogSink;
   readonly #clock: Clock;
   readonly #component: string;
@@ -32,6 +33,7 @@ export class TaskLog implements Log {
   write(level: LogLevel, message: string, source?: LogRecord["source"]): void {
     const record = { level, message: String(message), component: this.#component, task: this.#task };
     this.#sink(source ? { ...record, source } : record);
+    if (level === "error") this.onError?.(record.message);
   }
 
   /** Warns of the first mistake of each kind. */

@@ -4,8 +4,10 @@ import { type Cancel, type Clock, within } from "./clock.ts";
 import { describeError, ExplainedError, plural, StartError, TaskError } from "./errors.ts";
 import type { HostContext, Services } from "./hosting.ts";
 import type { Receiver, Sender } from "./inbox.ts";
+import { Meter } from "./insight/meter.ts";
+import type { Tracer } from "./insight/tracer.ts";
 import { Latency } from "./latency.ts";
-import { debugObserver, type Observer } from "./observer.ts";
+import { allOf, debugObserver, type Observer } from "./observer.ts";
 import type { Outlets } from "./outlet.ts";
 import type { Random } from "./random.ts";
 import { type Runnable, type Scheduler, Slot } from "./scheduler.ts";
@@ -20,9 +22,10 @@ export interface TaskSetup {
   readonly outlets: Outlets;
   readonly scheduler: Scheduler;
   readonly random: Random;
-  readonly context: Omit<HostContext, "signal" | "crash" | "abort" | keyof Services | "inputs">;
+  readonly context: Omit<HostContext, "signal" | "crash" | "abort" | keyof Services | "inputs" | "meter">;
   readonly services: Services;
   readonly observer?: Observer | undefined;
+  readonly tracer?: Tracer | undefined;
   abort(error: Error): void;
 }
 
@@ -44,7 +47,10 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
   readonly log: TaskLog;
   readonly outlets: Outlets;
   readonly random: Random;
-  readonly observer: Observer | undefined;
+  readonly tracer: Tracer | undefined;
+  readonly meter = new Meter();
+  /** All that watch it, as one. */
+  observer: Observer | undefined = undefined;
   readonly counters = new Counters();
   readonly latency = new Latency();
   state: "waiting" | "starting" | "running" | "stopping" | "stopped" = "waiting";
@@ -59,6 +65,7 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
   protected readonly downstream: Receiver[] = [];
   readonly #setup: TaskSetup;
   readonly #slot = new Slot(this);
+  readonly #observers = new Set<Observer>();
   #lifetime = new AbortController();
   #room: { promise: Promise<void>; resolve(): void } | undefined;
   #cancelRestart: Cancel | undefined;
@@ -76,7 +83,10 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
     this.outlets = setup.outlets;
     this.random = setup.random;
     this.scheduler = setup.scheduler;
-    this.observer = setup.observer ?? (this.settings["topology.debug"] ? debugObserver(this.log) : undefined);
+    this.tracer = setup.tracer;
+    this.log.onError = (message) => this.erred(message);
+    if (setup.observer) this.observe(setup.observer);
+    if (this.settings["topology.debug"]) this.observe(debugObserver(this.log));
   }
 
   abstract step(quantum: number): number;
@@ -106,6 +116,24 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
   }
 
   readonly wake = (): void => this.scheduler.wake(this.#slot);
+
+  /** Returns the way to undo it. */
+  observe(observer: Observer): Cancel {
+    this.observer = allOf([...this.#observers.add(observer)]);
+    return () => {
+      this.#observers.delete(observer);
+      this.observer = allOf([...this.#observers]);
+    };
+  }
+
+  /** Called many times a second, with the time since the last call. */
+  pulse(ms: number): void {
+    if (this.blockedBy > 0) this.meter.blockedMs += ms;
+  }
+
+  protected erred(message: string): void {
+    this.observer?.erred?.(message);
+  }
 
   feed(receiver: Receiver): void {
     this.downstream.push(receiver);
@@ -151,7 +179,15 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
       this.#setup.services.createProgram(context, ...given);
     const services = { openTable, openDrpc, createProgram };
     const [{ inputs }, { signal }] = [this.component, this.#lifetime];
-    const context: HostContext = { ...this.#setup.context, inputs, signal, crash, abort, ...services };
+    const context: HostContext = {
+      ...this.#setup.context,
+      inputs,
+      meter: this.meter,
+      signal,
+      crash,
+      abort,
+      ...services,
+    };
     try {
       this.instance = this.create(context);
       await this.open(this.instance);

@@ -1,6 +1,7 @@
 import type { AnyTuple } from "../topology/component.ts";
 import { suggest } from "../topology/suggest.ts";
 import type { Value, Values } from "../values/value.ts";
+import type { Blame } from "./insight/findings.ts";
 import type { Root, Verdict } from "./ledger.ts";
 import type { Random } from "./random.ts";
 
@@ -30,7 +31,7 @@ export class EngineTuple implements AnyTuple, Link {
   declare low: number;
   declare next: Link | undefined;
   declare settled: boolean;
-  /** Free for a layer above the engine, and inherited through anchors. */
+  /** Inherited through anchors. In a task's tuple it is the span of a sampled one; whoever makes others may use it. */
   declare context: unknown;
   declare readonly origin: Origin;
   declare readonly values: Values;
@@ -128,11 +129,11 @@ export class EngineTuple implements AnyTuple, Link {
     }
   }
 
-  settle(verdict: Verdict): void {
+  settle(verdict: Verdict, blame?: Blame): void {
     this.settled = true;
     for (let link: Link | undefined = this; link?.root; link = link.next) {
       if (verdict === "acked") link.root.toggle(link.high, link.low);
-      else link.root.settle(verdict);
+      else link.root.settle(verdict, blame);
     }
   }
 }

@@ -1,6 +1,7 @@
 import { holdingPatienceMs } from "../engine/bolt-task.ts";
 import { plural } from "../engine/errors.ts";
 import type { HostBoltOutput, HostContext } from "../engine/hosting.ts";
+import type { Span } from "../engine/insight/findings.ts";
 import type { Verdict } from "../engine/ledger.ts";
 import { describeTuple } from "../engine/observer.ts";
 import type { EngineTuple } from "../engine/tuple.ts";
@@ -10,6 +11,7 @@ import { Deliveries } from "./deliveries.ts";
 import { ReadWindow } from "./read-window.ts";
 import { UnsettledCap } from "./unsettled-cap.ts";
 import { PULSE_MS } from "./watchdog.ts";
+import { Workload } from "./workload.ts";
 
 const PULSES_PER_HEARTBEAT = 1000 / PULSE_MS;
 /** Tracked tuples that a child may hold beyond the recent ones, however far the cap has been raised. */
@@ -25,6 +27,7 @@ export class BoltFeed {
   readonly patienceMs: number;
   /** Sent and not settled, ticks aside. */
   holding = 0;
+  readonly #workload: Workload;
   readonly #cap: UnsettledCap;
   readonly #conversation: Conversation;
   readonly #context: HostContext;
@@ -33,12 +36,15 @@ export class BoltFeed {
   #heartbeats = 0;
   #lastTickId = 0;
   #pulses = 0;
+  /** It keeps tuples that it has read, so only a heartbeat shows when it is done with one. */
+  #keepsTuples = false;
 
   constructor(conversation: Conversation, context: HostContext, out: ShellBoltOutput) {
     const { settings } = context;
     this.#conversation = conversation;
     this.#context = context;
     this.#out = out;
+    this.#workload = new Workload(context.meter);
     this.patienceMs = holdingPatienceMs(settings["topology.tick.tuple.freq.secs"]);
     this.window = new ReadWindow(settings["shamal.multilang.max.unread"]);
     this.#cap = new UnsettledCap(settings["shamal.multilang.max.unsettled"], this.patienceMs);
@@ -51,6 +57,8 @@ export class BoltFeed {
   send(tuple: EngineTuple): void {
     if (!this.#write(tuple)) return;
     this.holding++;
+    if (typeof tuple.context === "object")
+      this.#workload.sample(this.deliveries.lastId, tuple.context as Span, this.#context.clock.now());
     this.#cap.sent(tuple.bytes);
     // Until a child has settled something, heartbeats are its only sign of life between slow tuples.
     if (!this.#conversation.batched && (!this.#cap.everSettled || this.window.probeDue)) this.heartbeat();
@@ -68,6 +76,28 @@ export class BoltFeed {
     const id = String(-++this.#heartbeats);
     this.#conversation.writer.message({ id, comp: null, stream: "__heartbeat", task: -1, tuple: [] });
     this.window.heartbeatSent();
+  }
+
+  heartbeatAnswered(): void {
+    this.window.heartbeatAnswered();
+    this.#keepsTuples = this.holding > this.window.unread;
+  }
+
+  /** What was sent is about to be written. */
+  flushing(): void {
+    if (this.#keepsTuples && !this.#conversation.batched && !this.window.awaitsHeartbeat) this.probe();
+    this.#workload.update(this.#context.clock.now(), this.#isBusy);
+  }
+
+  /** Called after a run of messages. */
+  heard(): void {
+    const now = this.#context.clock.now();
+    this.window.update(now);
+    this.#workload.heard(now, this.#isBusy, this.window.readUpTo);
+  }
+
+  get #isBusy(): boolean {
+    return this.window.unread > 0 && !this.#out.overloaded;
   }
 
   isHeartbeat(id: number): boolean {
@@ -100,6 +130,7 @@ export class BoltFeed {
   }
 
   pulse(): void {
+    this.flushing();
     if (++this.#pulses % PULSES_PER_HEARTBEAT === 0) {
       this.deliveries.sweep();
       if (!this.window.awaitsHeartbeat) this.heartbeat();

@@ -51,6 +51,14 @@ export class Child {
     return this.#piped.stdin.writableLength;
   }
 
+  /** `ended`, with its pid in `pids` until then. */
+  listedIn(pids: Set<number> | undefined): Promise<string> {
+    const { pid } = this;
+    if (pid === undefined || pids === undefined) return this.ended;
+    pids.add(pid);
+    return this.ended.finally(() => pids.delete(pid));
+  }
+
   write(data: string | Uint8Array): void {
     if (this.#piped.stdin.writable) this.#piped.write(data);
   }

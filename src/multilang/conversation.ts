@@ -31,6 +31,8 @@ export interface ConversationOptions {
   readonly settings: Settings;
   readonly clock: Clock;
   readonly log: TaskLog;
+  /** Has the pid of the child while it runs. */
+  readonly pids?: Set<number>;
   abort(error: Error): void;
 }
 
@@ -206,7 +208,7 @@ export class Conversation {
       });
     }
     this.flush();
-    const how = await this.#child.ended;
+    const how = await this.#child.listedIn(this.#options.pids);
     const when = this.watchdog.started ? "" : this.#greeted ? " while it was starting" : " before the handshake";
     return this.#trouble ?? { cause: how.startsWith("cannot") ? how : how + when };
   }

@@ -16,6 +16,7 @@ export interface JobOptions {
   readonly nursery: Nursery;
   readonly clock: Clock;
   readonly log: TaskLog;
+  readonly pids?: Set<number>;
   /** Aborting it ends the program. */
   readonly signal: AbortSignal;
 }
@@ -74,7 +75,7 @@ export class Job {
     if (this.#trouble || signal.aborted) void this.#child.kill();
     if (input !== "") this.#child.write(input);
     this.#child.endInput();
-    const cause = await this.#child.ended;
+    const cause = await this.#child.listedIn(this.#options.pids);
     return this.#trouble ?? { cause };
   }
 }

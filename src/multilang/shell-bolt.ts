@@ -82,6 +82,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
 
   flush(): void {
     this.#state?.moved();
+    this.#feed.flushing();
     this.#conversation.flush();
   }
 
@@ -164,7 +165,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
       this.#keptAliveMs = this.#context.clock.now();
       return;
     }
-    this.#feed.window.heartbeatAnswered();
+    this.#feed.heartbeatAnswered();
     this.#carriedOn();
     this.#conversation.watchdog.started = true;
     this.#onStarted?.();
@@ -172,7 +173,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   }
 
   listened(): void {
-    this.#feed.window.update(this.#context.clock.now());
+    this.#feed.heard();
     this.#gathered.update(this.#conversation.asking ? this.backlog : 0);
     this.#state?.moved();
     this.#regulate();
@@ -310,6 +311,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
   #stateMoved(): void {
     if (this.#hasEnded) return;
     this.#regulate();
+    this.#feed.flushing();
     this.#conversation.flush();
   }
 

@@ -1,4 +1,5 @@
 import type { Clock } from "../engine/clock.ts";
+import { delegate } from "../engine/delegate.ts";
 import { describeError, TaskError } from "../engine/errors.ts";
 import {
   boltCode,
@@ -93,7 +94,10 @@ export class ShellHost {
     const found = [...this.#programs].find(([{ id, program }]) => id === task.componentId && program === name);
     if (!found) throw new Error(`${task.componentId} does not declare the program ${name}`);
     const config = configOf(this.#spec, found[0]);
-    const context: ChildContext = { ...task, config: plainConfig(config), settings: settingsOf(config), inputFields };
+    // Its rows are not the task's tuples, so only its time is counted.
+    const meter = delegate(task.meter, { finished: () => {} });
+    const settings = settingsOf(config);
+    const context: ChildContext = { ...task, config: plainConfig(config), settings, meter, inputFields };
     return { bolt: found[1].create(context) as HostedBolt, settings: context.settings };
   };
 
@@ -134,7 +138,8 @@ export class ShellHost {
     const launch = this.#launch(component);
     const conversation = (context: HostContext): ConversationOptions => {
       const { settings, clock, log, abort } = context;
-      return { launch, introduction: introduce(context), nursery: this.#nursery, settings, clock, log, abort };
+      const { pids } = context.meter;
+      return { launch, introduction: introduce(context), nursery: this.#nursery, settings, clock, log, pids, abort };
     };
     const written = (this.#written.components.flatMap(withPrograms) as ShellComponent[]).find(
       ({ id, program }) => id === component.id && program === component.program,

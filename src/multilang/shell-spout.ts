@@ -90,6 +90,10 @@ export class ShellSpout implements HostedSpout, Role, EmitTarget {
     return this.#turns.allAnswered();
   }
 
+  nameOf(id: unknown): unknown {
+    return typeof id === "object" ? (id as Values)[0] : id;
+  }
+
   ack(id: unknown): void {
     this.#verdict("ack", this.#acks, id);
   }

@@ -1,6 +1,8 @@
 // What a running worker can be asked. Questions and answers are JSON, and secrets in answers are masked.
 import type { TaskFigures } from "../engine/insight/figures.ts";
-import type { Failure, FailureCount, Span, Tapped } from "../engine/insight/findings.ts";
+import type { Span, Tapped } from "../engine/insight/findings.ts";
+import type { FailuresFound, FailuresQuery } from "../engine/insight/insight.ts";
+import type { TapQuery } from "../engine/insight/tap.ts";
 
 export interface ProcessUsage {
   readonly pid: number;
@@ -19,20 +21,11 @@ export interface WorkerFigures {
   readonly tasks: readonly TaskFigures[];
 }
 
-export interface TapQuery {
-  readonly component: string;
-  /** Default: all its streams. A bolt that has none shows what it takes. */
-  readonly stream?: string | undefined;
-  /** It answers once it has this many tuples, or after `waitMs`. */
-  readonly limit: number;
-  readonly waitMs: number;
-}
-
 export interface Inquiries {
   figures(query: object): WorkerFigures;
   /** One trace's spans, or else the spouts' span of every trace. */
   spans(query: { readonly trace?: string | undefined }): readonly Span[];
-  failures(query: object): { readonly recent: readonly Failure[]; readonly counts: readonly FailureCount[] };
+  failures(query: FailuresQuery): FailuresFound;
   tap(query: TapQuery): readonly Tapped[];
 }
 

@@ -106,6 +106,11 @@ class IterableSpout implements Spout<DefaultStream<FieldList>, Delivery> {
     this.#finishIfDone(out);
   }
 
+  /** For traces and failures. */
+  nameOf({ item }: Delivery): unknown {
+    return item;
+  }
+
   fail(delivery: Delivery): void {
     const { replayDelayMs = 100, maxReplayDelayMs = 10_000 } = this.#options;
     delivery.dueMs = this.#context.now() + Math.min(replayDelayMs * 2 ** delivery.failures++, maxReplayDelayMs);

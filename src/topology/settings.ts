@@ -33,6 +33,11 @@ const seconds = kind<number>(
   { type: "number", exclusiveMinimum: 0, maximum: MAX_SECS },
   (value) => typeof value === "number" && value > 0 && value <= MAX_SECS,
 );
+const rate = kind<number>(
+  "a number from 0 to 10000",
+  { type: "number", minimum: 0, maximum: 10_000 },
+  (value) => typeof value === "number" && value >= 0 && value <= 10_000,
+);
 const port = whole(-1, 65_535);
 const milliseconds = whole(1, MAX_SECS * 1000);
 const flag = kind<boolean>("true or false", { type: "boolean" }, (value) => typeof value === "boolean");
@@ -180,6 +185,25 @@ export const SETTINGS = {
     text,
     null,
     "The function that a DRPC spout serves. The spout sets this.",
+  ),
+  "ui.port": setting("topology", whole(0, 65_535), 8080 as number, "Where [the UI](ui.md) listens. 0: a free port."),
+  "shamal.ui.bind": setting(
+    "topology",
+    text,
+    "127.0.0.1" as string,
+    "The address on which `run --ui` listens. Any other than loopback needs `SHAMAL_SECRET`, or the next key.",
+  ),
+  "shamal.ui.open": setting(
+    "topology",
+    flag,
+    false,
+    "Accepts that whoever reaches that address may read and stop the run.",
+  ),
+  "shamal.trace.per.sec": setting(
+    "component",
+    rate,
+    1 as number,
+    "How many tuples of each task of a spout are [traced](tracing.md) in a second. 0: none.",
   ),
   "shamal.strict": setting(
     "topology",

@@ -1,4 +1,6 @@
 import type { Inbox, Sender } from "../engine/inbox.ts";
+import type { Blame } from "../engine/insight/findings.ts";
+import { Search } from "../engine/insight/search.ts";
 import type { Root, Verdict } from "../engine/ledger.ts";
 import type { LocalTasks } from "../engine/peers.ts";
 import type { Random } from "../engine/random.ts";
@@ -6,7 +8,7 @@ import { type Runnable, Slot } from "../engine/scheduler.ts";
 import { EngineTuple } from "../engine/tuple.ts";
 import { admit, weigh, weighScalars } from "../values/admit.ts";
 import type { Values } from "../values/value.ts";
-import type { Channel } from "./channel.ts";
+import type { Blamed, Channel, Sampled } from "./channel.ts";
 import type { Origins } from "./origins.ts";
 import { fromWire, type Wire } from "./wire-values.ts";
 
@@ -42,10 +44,10 @@ export class Arrivals implements Runnable {
     this.#cohorts = [{ sinceMs: local.scheduler.now(), isAwaited: true }];
   }
 
-  take(task: number, runs: readonly number[], wire: readonly Wire[]): void {
+  take(task: number, runs: readonly number[], wire: readonly Wire[], sampled: Sampled = []): void {
     const gate = this.#gateTo(task);
     const cohort = this.#cohorts.at(-1) as Cohort;
-    let at = 0;
+    let [at, index, sample] = [0, 0, 0];
     for (let run = 0; run < runs.length; run += 4) {
       const origin = this.#origins.at(runs[run] as number, runs[run + 1] as number);
       const root = runs[run + 3] === 1 ? new Subtree(this, this.#tracked++, cohort) : undefined;
@@ -56,13 +58,27 @@ export class Arrivals implements Runnable {
         const values = bytes > 0 ? (items as Values) : admit(items.map(fromWire), MAX_DEPTH);
         const tuple = new EngineTuple(origin, values, bytes || weigh(values));
         if (root) tuple.plant(root, this.#random);
+        if (sample < sampled.length && sampled[sample]?.[0] === index++)
+          tuple.context = this.#local.tracer?.adopt((sampled[sample++] as Sampled[number])[1]);
         gate.inbox.push(tuple);
       }
     }
     gate.owe();
   }
 
-  report(number: number, verdict: Verdict): void {
+  /** Tells the sender who holds the trees of these numbers, here or further on. */
+  async search(id: number, numbers: readonly number[]): Promise<void> {
+    const sought = new Set(numbers);
+    const search = new Search((root) =>
+      root instanceof Subtree && root.arrivals === this && sought.has(root.number) ? root.number : undefined,
+    );
+    await this.#local.locate(search);
+    const holders = [...search.found].flatMap(([number, blames]) => blames.map((blame): Blamed[0] => [number, blame]));
+    this.#channel.send(["found", id, holders]);
+  }
+
+  report(number: number, verdict: Verdict, blame: Blame | undefined): void {
+    if (blame !== undefined) this.#answers.blames.push([number, blame]);
     this.#answers[verdict].push(number);
     this.#local.scheduler.wake(this.#slot);
   }
@@ -77,9 +93,9 @@ export class Arrivals implements Runnable {
   }
 
   flush(): void {
-    const { acked, failed, faulted, credits } = this.#answers;
+    const { acked, failed, faulted, credits, blames } = this.#answers;
     this.#answers = noAnswers();
-    this.#channel.send(["answers", acked, failed, faulted, credits]);
+    this.#channel.send(["answers", acked, failed, faulted, credits, blames]);
   }
 
   sayLoading(isLoading: boolean): void {
@@ -112,7 +128,8 @@ export class Arrivals implements Runnable {
 }
 
 function noAnswers() {
-  return { acked: [] as number[], failed: [] as number[], faulted: [] as number[], credits: [] as number[] };
+  const numbers = (): number[] => [];
+  return { acked: numbers(), failed: numbers(), faulted: numbers(), credits: numbers(), blames: [] as Blamed };
 }
 
 /** Withholds credit while a task's queue is full. */
@@ -145,16 +162,16 @@ class Gate implements Sender {
 
 /** The part of a tree that lies in this worker and beyond it. */
 class Subtree implements Root {
+  readonly arrivals: Arrivals;
+  readonly number: number;
   #verdict: Verdict | undefined;
   #high = 0;
   #low = 0;
-  readonly #arrivals: Arrivals;
-  readonly #number: number;
   readonly #cohort: Cohort;
 
   constructor(arrivals: Arrivals, number: number, cohort: Cohort) {
-    this.#arrivals = arrivals;
-    this.#number = number;
+    this.arrivals = arrivals;
+    this.number = number;
     this.#cohort = cohort;
   }
 
@@ -168,9 +185,9 @@ class Subtree implements Root {
     if ((this.#high | this.#low) === 0) this.settle("acked");
   }
 
-  settle(verdict: Verdict): void {
+  settle(verdict: Verdict, blame?: Blame): void {
     if (this.#verdict !== undefined) return;
     this.#verdict = verdict;
-    this.#arrivals.report(this.#number, verdict);
+    this.arrivals.report(this.number, verdict, blame);
   }
 }

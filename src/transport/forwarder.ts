@@ -1,9 +1,11 @@
 import { Inbox } from "../engine/inbox.ts";
+import { spanOf } from "../engine/insight/tracer.ts";
 import { type Runnable, type Scheduler, Slot } from "../engine/scheduler.ts";
 import { EngineTuple } from "../engine/tuple.ts";
 import type { Settings } from "../topology/settings.ts";
 import { sourceOf } from "../values/admit.ts";
 import type { Exact } from "../values/value.ts";
+import type { Sampled } from "./channel.ts";
 import type { Link } from "./link.ts";
 import type { Origins } from "./origins.ts";
 import { toWire, type Wire } from "./wire-values.ts";
@@ -54,6 +56,7 @@ export class Forwarder implements Runnable {
     const { inbox } = this;
     const runs: number[] = [];
     const values: Wire[] = [];
+    const sampled: Sampled = [];
     let head: EngineTuple | undefined;
     let [count, bytes] = [0, 0];
     for (; count < this.#batchSize && bytes < MAX_BATCH_BYTES && inbox.size > 0; count++) {
@@ -64,14 +67,23 @@ export class Forwarder implements Runnable {
         (runs[runs.length - 2] as number)++;
       } else {
         head = standInFor(tuple);
-        runs.push(tuple.origin.task, this.#origins.streamIndexOf(tuple.origin), 1, this.#link.track(head) ? 1 : 0);
+        runs.push(
+          tuple.origin.task,
+          this.#origins.streamIndexOf(tuple.origin),
+          1,
+          this.#link.track(head, inbox.taskId) ? 1 : 0,
+        );
+      }
+      if (tuple.context !== undefined) {
+        sampled.push([count, { ...spanOf(tuple) }]);
+        spanOf(tuple).hasLeft = true;
       }
       const exact = (sourceOf(tuple.values) ?? tuple.values) as readonly Exact[];
       for (let index = 0; index < exact.length; index++) values.push(toWire(exact[index] as Exact));
       bytes += tuple.bytes;
     }
     this.unanswered++;
-    this.#link.send(["batch", inbox.taskId, runs, values]);
+    this.#link.send(["batch", inbox.taskId, runs, values, sampled]);
     inbox.consumed(count, this.#scheduler.now());
   }
 }

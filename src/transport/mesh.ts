@@ -1,6 +1,7 @@
 import { type Cancel, type Clock, every } from "../engine/clock.ts";
 import { plural } from "../engine/errors.ts";
 import type { Receiver } from "../engine/inbox.ts";
+import type { Locate } from "../engine/insight/search.ts";
 import type { LogSink } from "../engine/log.ts";
 import type { LocalTasks, Peers } from "../engine/peers.ts";
 import type { Random } from "../engine/random.ts";
@@ -122,9 +123,10 @@ export class Mesh implements Peers {
     arrivals.sayLoading(this.#saidLoading);
     return {
       hear: (message) => {
+        if (message[0] === "search") return void arrivals.search(message[1], message[2]);
         if (message[0] !== "batch") throw new RangeError(`a ${message[0]} among batches`);
         this.#batchesTaken++;
-        arrivals.take(message[1], message[2], message[3]);
+        arrivals.take(message[1], message[2], message[3], message[4]);
       },
       broke: () => this.#dismiss(seat),
     };
@@ -139,6 +141,10 @@ export class Mesh implements Peers {
         : [`${link.name}, with ${names.join(", ")}, has ${link.unsettled} without a verdict`];
     });
   }
+
+  readonly locate: Locate = async (search) => {
+    await Promise.all([...this.#links.values()].map((link) => link.locate(search)));
+  };
 
   losses(): string[] {
     return [...this.#links.values()].flatMap(({ name, leaks, forwarders }) => {

@@ -4,7 +4,6 @@ import { every } from "../engine/clock.ts";
 import type { Engine } from "../engine/engine.ts";
 import { StartError } from "../engine/errors.ts";
 import { LOG_LEVELS, type LogRecord, type LogSink } from "../engine/log.ts";
-import { Random } from "../engine/random.ts";
 import { mask } from "../secrets/mask.ts";
 import type { StoreKinds } from "../state/store-kind.ts";
 import { reception } from "../transport/member.ts";
@@ -17,7 +16,7 @@ import { blueprintFor } from "./ordered-code.ts";
 import { type Beat, ORDERS_FILE, type Orders, readOrders, type TaskFault, writeBeat } from "./orders.ts";
 import { uncaught, whenAborted } from "./signals.ts";
 import { systemClock } from "./system-clock.ts";
-import { Worker } from "./worker.ts";
+import { freshRandom, Worker } from "./worker.ts";
 
 const BEAT_MS = 1000;
 const STEER_MS = 50;
@@ -58,7 +57,7 @@ export class SeatedWorker {
     const { roster, seat, access, listen, resources, topologyId, state, local } = this.#orders;
     const { log } = this;
     const blueprint = await blueprintFor(this.#orders);
-    const random = new Random(crypto.getRandomValues(new Int32Array(3)));
+    const random = freshRandom();
     const mesh = new Mesh({
       spec: blueprint.spec,
       roster,

@@ -2,6 +2,7 @@ import type { EngineOptions } from "../engine/assemble.ts";
 import type { RunLimits } from "../engine/conductor.ts";
 import { Engine } from "../engine/engine.ts";
 import type { HostedCode } from "../engine/hosting.ts";
+import { Tracer } from "../engine/insight/tracer.ts";
 import { Random } from "../engine/random.ts";
 import type { RunSummary } from "../engine/summary.ts";
 import { ShellHost, type ShellHostOptions, topologyIdOf } from "../multilang/shell-host.ts";
@@ -36,7 +37,7 @@ export class Worker {
 
   constructor({ spec: written, natives, groupings }: Blueprint, options: WorkerOptions) {
     const { resources, observe, peers, timeline = systemClock, intercept = (_id, code) => code } = options;
-    const { random = new Random(crypto.getRandomValues(new Int32Array(3))) } = options;
+    const { random = freshRandom() } = options;
     const { topologyId = topologyIdOf(written) } = options;
     const [secrets, layout, log] = [new Resolver(), layOutTasks(written), maskedLog(options.log)];
     const spec = secrets.spec(written, ({ id }) => (layout.get(id) ?? []).some((task) => peers?.isLocal(task) ?? true));
@@ -60,6 +61,7 @@ export class Worker {
         openDrpc: ({ settings }) => this.#drpc.open(settings),
         createProgram: this.#shells.createProgram,
       },
+      tracer: new Tracer(() => performance.timeOrigin + performance.now(), freshRandom()),
       observe,
       peers,
     });
@@ -82,4 +84,8 @@ export class Worker {
       await this.#drpc.close();
     }
   }
+}
+
+export function freshRandom(): Random {
+  return new Random(crypto.getRandomValues(new Int32Array(3)));
 }

@@ -89,6 +89,10 @@ class SourceSpout<Receipt> implements HostedSpout {
     this.#replays.add(delivery, delivery.failures, this.#context.now());
   }
 
+  nameOf(id: unknown): unknown {
+    return this.#source?.positionOf((id as Delivery<Receipt>).receipt);
+  }
+
   async close(): Promise<void> {
     this.#isActive = false;
     this.#cancelCommits?.();

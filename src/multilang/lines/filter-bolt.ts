@@ -84,7 +84,10 @@ export class FilterBolt implements HostedBolt {
     this.#waitingLength = 0;
     this.#out.accept(true);
     this.#running = this.#process(batch).then(async () => {
-      const quick = this.#context.clock.now() - startMs < QUICK_RUN_MS;
+      const tookMs = this.#context.clock.now() - startMs;
+      const quick = tookMs < QUICK_RUN_MS;
+      this.#context.meter.worked(tookMs);
+      this.#context.meter.finished(batch.length, tookMs);
       this.#batchSize = quick
         ? Math.min(Math.max(this.#batchSize, 4 * batch.length), this.#options.maxBatch ?? MAX_BATCH)
         : Math.ceil(batch.length / 2);

@@ -9,7 +9,7 @@ export function lineCode(
   job: Omit<LineOptions, "log" | "signal" | "format" | "fields">,
 ): HostedCode {
   const shared = { format: shell?.lines ?? "text", fields: streams[0]?.fields };
-  const optionsFor = ({ log, signal }: HostContext) => ({ ...job, ...shared, log, signal });
+  const optionsFor = ({ log, signal, meter: { pids } }: HostContext) => ({ ...job, ...shared, log, signal, pids });
   return role === "spout"
     ? spoutCode((context) => commandSpout(context, optionsFor(context)))
     : boltCode((context) => new FilterBolt(context, optionsFor(context)));

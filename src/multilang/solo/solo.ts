@@ -1,6 +1,7 @@
 import { type Clock, sleep } from "../../engine/clock.ts";
 import type { HostContext } from "../../engine/hosting.ts";
 import { noDrpc, noPrograms } from "../../engine/hosting.ts";
+import { Meter } from "../../engine/insight/meter.ts";
 import type { LogSink } from "../../engine/log.ts";
 import { Outlet, Outlets } from "../../engine/outlet.ts";
 import { TaskLog } from "../../engine/task-log.ts";
@@ -79,6 +80,7 @@ export class Solo {
       openDrpc: noDrpc,
       createProgram: noPrograms,
       inputs: [],
+      meter: new Meter(),
       timeline: clock,
       hasInputEnded: () => false,
       now: () => clock.now(),

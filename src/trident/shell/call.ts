@@ -25,9 +25,13 @@ export class Call implements Root {
     if (--this.left === 0) this.settle("acked");
   }
 
-  settle(verdict: Verdict, error?: Error): void {
+  settle(verdict: Verdict): void {
     this.verdict ??= verdict;
-    if (error) this.#reject(error);
-    else if (verdict === "acked") this.#resolve();
+    if (verdict === "acked") this.#resolve();
+  }
+
+  fail(error: Error): void {
+    this.settle("failed");
+    this.#reject(error);
   }
 }

@@ -208,7 +208,7 @@ export class ChildFunction implements OpenBatchFunction, Omit<ShellBoltOutput, "
   }
 
   #fail(call: Call, what: string): void {
-    call.settle("failed", new ExplainedError(`${this.#name} ${what}`));
+    call.fail(new ExplainedError(`${this.#name} ${what}`));
   }
 
   /** Going on would lose the emit, and others may have gone to the wrong row. */
