@@ -338,6 +338,22 @@ storm_log() {
   storm_abort "storm_log has no level \"$2\". Quote the message, and choose from trace, debug, info, warn and error."
 }
 
+# storm_count NAME [BY], storm_gauge NAME VALUE and storm_histogram NAME VALUE need no registration.
+storm_count() { _storm_measure '' "${1-}" "${2-1}"; }
+storm_gauge() { _storm_measure gauge "${1-}" "${2-}"; }
+storm_histogram() { _storm_measure histogram "${1-}" "${2-}"; }
+
+# _storm_measure KIND NAME VALUE: only Shamal is told, since Storm dies of a name that it lacks.
+_storm_measure() {
+  [[ $_storm_on_shamal ]] || return 0
+  local LC_ALL=C params=$3 padded='^[[:space:]]*(-?)0*([0-9]*)([.eE][-+.eE0-9]*)?[[:space:]]*$'
+  # wc pads a number, date gives 08 and bc gives .5.
+  [[ $3 != *[0-9]* || ! $3 =~ $padded ]] || params=${BASH_REMATCH[1]}${BASH_REMATCH[2]:-0}${BASH_REMATCH[3]}
+  if [[ $params == null || ! $params =~ $_storm_scalar ]]; then _storm_encode "$3" && params=$_storm_json; fi
+  [[ ! $1 ]] || params="{\"$1\":$params}"
+  _storm_send_text metrics name "$2" ",\"params\":$params"
+}
+
 # Says that a spout has nothing more. Storm has no such command, and would die of it.
 storm_finish() {
   _storm_finished=1

@@ -23,7 +23,7 @@ function perform(component, action, value, link, done) {
   if (action === "direct") component.emitDirect({ tuple: [value], stream: "direct", task: 7, ...link });
   if (action === "count") for (const values = [1]; values[0] <= 3; values[0]++) emit(values);
   if (action === "log") component.logWarn(value);
-  if (action === "metric") component.rpcMetrics?.("seen", value);
+  if (action === "metric") storm.metrics?.count("seen", value);
   if (action === "print") console.log(value);
   if (action === "throw") throw new Error(value);
   if (action === "unwritable") emit([globalThis]);

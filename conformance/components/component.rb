@@ -17,7 +17,7 @@ module Actions
       emit([value], link)
       sleep(value)
     when "log" then logWarn(value)
-    when "metric" then rpcMetrics("seen", value) if respond_to?(:rpcMetrics)
+    when "metric" then Storm.metrics.count("seen", value) if Storm.respond_to?(:metrics)
     when "print" then puts(value)
     when "throw" then raise(value)
     when "unwritable" then emit([[].tap { |cycle| cycle << cycle }], link)

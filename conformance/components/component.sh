@@ -15,6 +15,7 @@ perform() {
     count) for number in 1 2 3; do storm_emit_with --json "$number" "${@:4}"; done ;;
     sleep) storm_emit_with --json "$2" "${@:4}" && sleep "$2" ;;
     log) storm_log "$3" warn ;;
+    metric) storm_count seen "$2" ;;
     print) echo "$3" ;;
     throw) storm_error "$3" && return 1 ;;
     unwritable) storm_emit_with --json '{' ;;

@@ -95,9 +95,10 @@ scenarios:
         heard: '{"command":"log","msg":"two\nlines","level":3}'
 
   - id: bolt/metrics
-    rule: A child can report a metric, with a "name" and "params".
+    rule: A child can add to a counter of Shamal's, with a "name" and "params".
     cause: The adapter has no call for metrics.
     optional: true
+    handshake: '{"shamal":{"version":1,"capabilities":[]}}'
     dialect: plain
     steps:
       - tuple: '["metric",2]'

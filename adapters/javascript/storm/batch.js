@@ -21,6 +21,7 @@ class Batch {
   /** Called before each flush of the event loop's, when no code of the script's is running. */
   beforeFlush = () => {};
   #outbox;
+  #sendSamples;
   #emits = 0;
   #flushDue = false;
   /** The receipts whose task ids are yet to be asked for, by their emit's distance from `#firstUnasked`. @type {Receipt[]} */
@@ -29,7 +30,9 @@ class Batch {
   /** The same for each request that has no reply yet. @type {Receipt[][]} */
   #asked = [];
 
-  constructor() {
+  /** @param {() => void} sendSamples */
+  constructor(sendSamples) {
+    this.#sendSamples = sendSamples;
     const fd = claimOutput();
     this.#outbox = new Outbox(fd);
     startThread({ fd, memory: this.#outbox.memory });
@@ -82,6 +85,7 @@ class Batch {
     this.#flushDue = true;
     setImmediate(() => {
       this.#flushDue = false;
+      this.#sendSamples();
       this.beforeFlush();
       this.flush();
     });

@@ -117,6 +117,18 @@ export interface State<K = unknown, V = unknown> extends Iterable<[K, V]> {
 /** A map that survives a crash, for a bolt that has `state` declared. */
 export const state: State;
 
+export interface Metrics {
+  /** Adds to a counter: 1 by default. */
+  count(name: string, by?: number): void;
+  /** Sets a value that may rise and fall. */
+  gauge(name: string, value: number): void;
+  /** Notes one value of a distribution. */
+  histogram(name: string, value: number): void;
+}
+
+/** They need no registration. Only Shamal is told: Storm dies of a name that it lacks. */
+export const metrics: Metrics;
+
 type Items = AsyncIterable<unknown> | Iterable<unknown>;
 export type SpoutSource = Items | ((task: Task) => Items | Promise<Items>);
 

@@ -14,6 +14,13 @@ if (onPipes()) claimOutput();
 
 const state = new State(session.rows);
 
+/** @type {import("./index.js").Metrics} */
+const metrics = {
+  count: (name, by = 1) => session.measure("counter", name, by),
+  gauge: (name, value) => session.measure("gauge", name, value),
+  histogram: (name, value) => session.measure("histogram", name, value),
+};
+
 function finish() {
   session.finish();
 }
@@ -23,4 +30,4 @@ function abort(reason) {
   session.abort(reason);
 }
 
-module.exports = { BasicBolt, Spout, Tuple, abort, bolt, finish, spout, state };
+module.exports = { BasicBolt, Spout, Tuple, abort, bolt, finish, metrics, spout, state };

@@ -9,6 +9,7 @@ const { decode } = require("./decode.js");
 const { encode } = require("./encode.js");
 const { Plain } = require("./plain.js");
 const { Receipts } = require("./receipts.js");
+const { Samples } = require("./samples.js");
 const { StateLink } = require("./state-link.js");
 const { StateRows } = require("./state-rows.js");
 const { claimOutput, readFrames } = require("./wire.js");
@@ -29,6 +30,7 @@ const { claimOutput, readFrames } = require("./wire.js");
 const CAPABILITIES = ["batch", "state"];
 /** After the end of input, the time that work in progress has, if timers or sockets keep the process alive. */
 const LINGER_MS = 1000;
+const MAX_SAMPLES = 4096;
 
 class Session {
   #plain = new Plain();
@@ -41,6 +43,7 @@ class Session {
   emits = 0;
   finished = false;
   #hostIsShamal = false;
+  #samples = new Samples();
   #role = "";
   #greet = () => {};
   /** @type {unknown[]} */
@@ -59,6 +62,7 @@ class Session {
     process.on("uncaughtExceptionMonitor", (error) => this.report(error));
     process.on("exit", () => {
       this.#greet();
+      this.#sendSamples();
       this.dialect.flush();
     });
     this.#readNow = readFrames(
@@ -83,6 +87,27 @@ class Session {
   tell(message) {
     this.dialect.tell(encode(message));
   }
+
+  /** @param {import("./samples.js").Kind} kind @param {string} name @param {unknown} value */
+  measure(kind, name, value) {
+    this.#samples.add(kind, name, value);
+    const { size } = this.#samples;
+    if (!this.#hostIsShamal) {
+      // Some are kept, since the handshake may be yet to come.
+      if (size >= MAX_SAMPLES) this.#samples.take();
+    } else if (this.dialect instanceof Batch && size < MAX_SAMPLES) {
+      this.dialect.flushSoon();
+    } else {
+      this.#sendSamples();
+    }
+  }
+
+  #sendSamples = () => {
+    if (!this.#hostIsShamal || this.#samples.size === 0) return;
+    const texts = this.#samples.take().map((message) => encode(message));
+    // In one batch with the acks, so that a tuple that is done has been counted.
+    for (const text of this.dialect instanceof Batch ? [texts.join(",")] : texts) this.dialect.tell(text);
+  };
 
   finish() {
     if (this.#hostIsShamal && !this.finished) this.tell({ command: "finish" });
@@ -131,13 +156,14 @@ class Session {
     this.#greet = () => this.#plain.greet(encode(answer));
     // Storm's timeout starts at the pid, so there it follows `initialize`. Shamal has a timeout for starting.
     if (this.#hostIsShamal) this.#greet();
-    if (acceptance) this.dialect = new Batch();
+    if (acceptance) this.dialect = new Batch(this.#sendSamples);
     if (this.dialect instanceof Batch && capabilities.includes("state")) {
       this.stateLink = new StateLink(this.rows, this.dialect, this.#readNow, this.#stopRun);
       this.stateLink.start();
     } else {
       this.rows.refuseUse(this.#stopRun);
     }
+    this.#sendSamples();
     await new Promise((done, reject) => {
       Promise.resolve(component.initialize(conf, context, () => done(undefined))).catch(reject);
     });

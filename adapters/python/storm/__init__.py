@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import json
 
-from . import _host
+from . import _host, metrics
 from ._commands import (
     abort,
     ack,
@@ -57,9 +57,9 @@ if TYPE_CHECKING:
 __all__ = [
     "ANCHOR_TUPLE", "MODE", "BasicBolt", "Bolt", "Emit", "Spout", "Tuple", "abort", "ack", "batch_bolt", "bolt", "emit",
     "emitBolt", "emitDirect", "emitSpout", "fail", "finish", "initComponent", "json_decode", "json_encode", "log",
-    "logDebug", "logError", "logInfo", "logTrace", "logWarn", "pending_commands", "pending_taskids", "readCommand",
-    "readMsg", "readTaskIds", "readTuple", "reportError", "rpcMetrics", "sendMsgToParent", "sendpid", "spout", "state",
-    "sync",
+    "logDebug", "logError", "logInfo", "logTrace", "logWarn", "metrics", "pending_commands", "pending_taskids",
+    "readCommand", "readMsg", "readTaskIds", "readTuple", "reportError", "rpcMetrics", "sendMsgToParent", "sendpid",
+    "spout", "state", "sync",
 ]  # fmt: skip
 
 MODE: type | None = None

@@ -8,6 +8,7 @@ import weakref
 from collections import deque
 from itertools import count
 
+from . import _samples
 from ._task_ids import Page
 from ._wire import HostGone, Wire
 
@@ -80,6 +81,8 @@ class Outbox:
             frames = [then] if then else []
             if items or done != self._sent_done:
                 frames.insert(0, f'{{"command":"batch","done":{done},"items":[{",".join(items)}]}}')
+            if _samples.pending:  # Ahead of the acks, so that a tuple that is done has been counted.
+                frames[:0] = _samples.take_frames()
             del self.items[: len(items)]
             self._sent_done = done
             if frames:

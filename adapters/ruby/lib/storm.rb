@@ -27,6 +27,11 @@ module Storm
       SESSION.state
     end
 
+    # Counters, gauges and histograms. Only Shamal is told: Storm dies of a name that it lacks.
+    def metrics
+      SESSION.metrics
+    end
+
     # Says that this spout has nothing more: `nextTuple` is not called again, and on Shamal the run can end.
     def finish
       SESSION.finish
@@ -39,6 +44,6 @@ module Storm
   end
 
   private_constant :Anchors, :Batch, :BlockBolt, :Codec, :EnumerableSpout, :Fields, :HostGone, :Inbox, :Outbox,
-                   :Plain, :ReadAhead, :Routes, :Scope, :Session, :SESSION, :StateLink, :StateRows,
+                   :Plain, :ReadAhead, :Routes, :Samples, :Scope, :Session, :SESSION, :StateLink, :StateRows,
                    :StateValues, :TaskIds, :Wire
 end

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from pystorm import Bolt
 
-from .. import _host
+from .. import _host, _samples
 from .._outbox import CAREFUL_CALLS, Outbox
 from .._wire import HostGone
 from .bolt_link import BoltLink
@@ -39,4 +39,5 @@ def _disown(outbox: Outbox) -> None:
     """A forked worker that logs must not send its parent's items again. It has no timer, so it holds none."""
     _host.open_wire().lock = RLock()
     outbox.items.clear()
+    _samples.pending.clear()
     outbox.careful, outbox.room, outbox.busy = CAREFUL_CALLS, -1, False

@@ -62,9 +62,9 @@ module Storm
 
     attr_reader :outbox
 
-    def initialize(wire, inbox)
+    def initialize(wire, inbox, samples)
       @inbox = inbox
-      inbox.outbox = @outbox = Outbox.new(wire)
+      inbox.outbox = @outbox = Outbox.new(wire, samples)
       inbox.routes = @routes = Routes.new(inbox, @outbox)
       # The tuple in hand, whose id is known to be digits.
       @tuple = Object.new

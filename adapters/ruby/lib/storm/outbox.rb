@@ -16,8 +16,9 @@ module Storm
     # The `StateLink`, if the bolt has state.
     attr_writer :state
 
-    def initialize(wire)
+    def initialize(wire, samples)
       @wire = wire
+      @samples = samples
       @state = nil
       # Each with a comma in front. An Array of them would have the collector take every one for long-lived.
       @items = +""
@@ -46,10 +47,13 @@ module Storm
         # Other threads may be adding, so take all in one step, and no `done` that is ahead of them.
         done = @done
         items = @items.slice!(0..)
-        next if items.empty? && done == @sent_done
-
+        # Ahead of the acks, so that a tuple that is done has been counted.
+        frames = @samples.take_frames
+        unless items.empty? && done == @sent_done
+          frames << %({"command":"batch","done":#{done},"items":[#{items.delete_prefix(",")}]})
+        end
         @sent_done = done
-        %({"command":"batch","done":#{done},"items":[#{items.delete_prefix(",")}]})
+        frames.join("\nend\n") unless frames.empty?
       end
     end
 

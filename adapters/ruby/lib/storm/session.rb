@@ -2,6 +2,8 @@
 
 require_relative "dialects"
 require_relative "inbox"
+require_relative "metrics"
+require_relative "samples"
 require_relative "state"
 require_relative "state_link"
 require_relative "wire"
@@ -10,9 +12,10 @@ module Storm
   # This process's conversation with its host. It keeps all state out of the user's objects.
   class Session
     CAPABILITIES = %w[batch state].freeze
+    MAX_SAMPLES = 4096
     OWN_FRAME = %r{\A#{Regexp.escape(__dir__.b)}(/|\.rb)|/shamal_fallback\.rb:}n
 
-    attr_reader :dialect, :finished, :inbox, :state
+    attr_reader :dialect, :finished, :inbox, :metrics, :state
     # The id of the tuple that was last acked or failed.
     attr_accessor :settled
 
@@ -24,6 +27,8 @@ module Storm
       @dialect = Plain.new(@wire, @inbox)
       @rows = StateRows.new
       @state = State.new(@rows)
+      @samples = Samples.new
+      @metrics = Metrics.new(self)
       @settled = @role = nil
       @finished = @host_is_shamal = false
     end
@@ -63,6 +68,16 @@ module Storm
       nil
     end
 
+    # Without Shamal some samples are still kept, since the handshake may be yet to come.
+    def measure(kind, name, value)
+      full = @samples.add(kind, name, value) >= MAX_SAMPLES
+      if dialect.is_a?(Batch) then dialect.flush if full
+      elsif @host_is_shamal then @samples.take_frames.each { |frame| @wire.write { frame } }
+      elsif full then @samples.clear
+      end
+      nil
+    end
+
     def report(error)
       dialect.tell(command: "error", msg: describe(error))
     end
@@ -78,7 +93,7 @@ module Storm
     private
 
     def take_up(capabilities)
-      @dialect = Batch.new(@wire, inbox) if capabilities.include?("batch")
+      @dialect = Batch.new(@wire, inbox, @samples) if capabilities.include?("batch")
       return @rows.refuse_use(method(:stop_run)) unless capabilities.include?("state")
 
       StateLink.new(@rows, dialect.outbox, inbox, method(:stop_run)).start
