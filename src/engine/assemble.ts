@@ -8,6 +8,7 @@ import type { Clock } from "./clock.ts";
 import type { Graph } from "./graph.ts";
 import type { HostedCode, Services } from "./hosting.ts";
 import type { Receiver } from "./inbox.ts";
+import { TaskMetrics } from "./insight/task-metrics.ts";
 import type { Tracer } from "./insight/tracer.ts";
 import type { LogSink } from "./log.ts";
 import type { Observer } from "./observer.ts";
@@ -85,7 +86,7 @@ export function assemble(options: EngineOptions, graph: Graph, run: Run): Map<st
       const origins = streams.map(({ id, fields }) => ({ component: componentId, stream: id, task: taskId, fields }));
       const outlets = new Outlets(origins.map((origin) => new Outlet(origin, settings["shamal.value.max.depth"])));
       const log = new TaskLog(options.log, clock, componentId, taskId);
-      const context = { ...shared, taskId, taskIndex, taskCount, log, hasInputEnded };
+      const context = { ...shared, taskId, taskIndex, taskCount, log, metrics: new TaskMetrics(log), hasInputEnded };
       const setup = {
         component,
         outlets,

@@ -9,6 +9,7 @@ import type { Clock } from "./clock.ts";
 import type { DeferredAcks } from "./deferred-acks.ts";
 import { StartError } from "./errors.ts";
 import type { ChildMeter } from "./insight/meter.ts";
+import type { TaskMetrics } from "./insight/task-metrics.ts";
 import type { Root, Verdict } from "./ledger.ts";
 import type { TaskLog } from "./task-log.ts";
 import type { EngineTuple } from "./tuple.ts";
@@ -23,6 +24,7 @@ export interface HostContext extends TaskContext {
   readonly settings: Settings;
   readonly inputs: readonly InputSpec[];
   readonly meter: ChildMeter;
+  readonly metrics: TaskMetrics;
   /** Ends this instance and starts another after a pause. `cured` says that the cause is gone: the pause is short. */
   crash(error: unknown, cured?: boolean): void;
   openDrpc(): Promise<DrpcExchange>;

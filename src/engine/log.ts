@@ -7,7 +7,7 @@ export interface LogRecord {
   readonly level: LogLevel;
   readonly message: string;
   /** Absent from a record about the run as a whole. */
-  readonly component?: string;
+  readonly component?: string | undefined;
   readonly task?: number;
   /** Set when a child printed the line instead of sending a `log` command. */
   readonly source?: "stdout" | "stderr";

@@ -17,13 +17,14 @@ export class TaskLog implements Log {
   onError: ((message: string) => void) | undefined;
   readonly #sink: LogSink;
   readonly #clock: Clock;
-  readonly #component: string;
+  /** Undefined for a worker as a whole. */
+  readonly #component: string | undefined;
   /** Undefined for a component as a whole. */
   readonly #task: number | undefined;
   readonly #warned = new Set<string>();
   readonly #errors = new LogBudget(ERROR_BURST, ERRORS_PER_SEC);
 
-  constructor(sink: LogSink, clock: Clock, component: string, task: number | undefined) {
+  constructor(sink: LogSink, clock: Clock, component: string | undefined, task: number | undefined) {
     this.#sink = sink;
     this.#clock = clock;
     this.#component = component;
@@ -41,6 +42,10 @@ export class TaskLog implements Log {
     if (this.#warned.has(kind)) return;
     this.#warned.add(kind);
     this.warn(message);
+  }
+
+  hasWarned(kind: string): boolean {
+    return this.#warned.has(kind);
   }
 
   /** Logs an error that may recur with every tuple, up to a rate. */

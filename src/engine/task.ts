@@ -5,6 +5,7 @@ import { describeError, ExplainedError, plural, StartError, TaskError } from "./
 import type { HostContext, Services } from "./hosting.ts";
 import type { Receiver, Sender } from "./inbox.ts";
 import { Meter } from "./insight/meter.ts";
+import type { TaskMetrics } from "./insight/task-metrics.ts";
 import type { Tracer } from "./insight/tracer.ts";
 import { Latency } from "./latency.ts";
 import { allOf, debugObserver, type Observer } from "./observer.ts";
@@ -48,6 +49,7 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
   readonly outlets: Outlets;
   readonly random: Random;
   readonly tracer: Tracer | undefined;
+  readonly metrics: TaskMetrics;
   readonly meter = new Meter();
   /** All that watch it, as one. */
   observer: Observer | undefined = undefined;
@@ -83,6 +85,7 @@ export abstract class Task<Instance = unknown> implements Runnable, Sender {
     this.outlets = setup.outlets;
     this.random = setup.random;
     this.scheduler = setup.scheduler;
+    this.metrics = setup.context.metrics;
     this.tracer = setup.tracer;
     this.log.onError = (message) => this.erred(message);
     if (setup.observer) this.observe(setup.observer);

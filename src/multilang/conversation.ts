@@ -1,6 +1,7 @@
 import type { Buffer } from "node:buffer";
 import { type Cancel, type Clock, every } from "../engine/clock.ts";
 import { ExplainedError } from "../engine/errors.ts";
+import type { TaskMetrics } from "../engine/insight/task-metrics.ts";
 import { LOG_LEVELS } from "../engine/log.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import type { Settings } from "../topology/settings.ts";
@@ -14,6 +15,7 @@ import type { Introduction } from "./handshake.ts";
 import { JsonFrameReader } from "./json-reader.ts";
 import type { Launch } from "./launch.ts";
 import { LineSplitter } from "./line-splitter.ts";
+import { takeMetricsCommand } from "./metrics-command.ts";
 import { Mistakes, showField } from "./mistakes.ts";
 import { MsgpackFrameReader } from "./msgpack-reader.ts";
 import type { Nursery } from "./nursery.ts";
@@ -31,6 +33,7 @@ export interface ConversationOptions {
   readonly settings: Settings;
   readonly clock: Clock;
   readonly log: TaskLog;
+  readonly metrics: TaskMetrics;
   /** Has the pid of the child while it runs. */
   readonly pids?: Set<number>;
   abort(error: Error): void;
@@ -294,7 +297,7 @@ export class Conversation {
       if (this.#closing && /EOF|end of file|nil:NilClass|for nil/.test(text)) log.debug(text);
       else log.recurringError(text.trimEnd());
     } else if (command === "metrics") {
-      log.debug(`metric ${showField(message.name)}: ${showField(message.params)}`);
+      takeMetricsCommand(message, this.#options.metrics);
     } else if (command === "abort") {
       abort(new ExplainedError(text));
     } else {

@@ -137,9 +137,19 @@ export class ShellHost {
     const introduce = this.#introducer(this.#spec, component);
     const launch = this.#launch(component);
     const conversation = (context: HostContext): ConversationOptions => {
-      const { settings, clock, log, abort } = context;
+      const { settings, clock, log, metrics, abort } = context;
       const { pids } = context.meter;
-      return { launch, introduction: introduce(context), nursery: this.#nursery, settings, clock, log, pids, abort };
+      return {
+        launch,
+        introduction: introduce(context),
+        nursery: this.#nursery,
+        settings,
+        clock,
+        log,
+        metrics,
+        pids,
+        abort,
+      };
     };
     const written = (this.#written.components.flatMap(withPrograms) as ShellComponent[]).find(
       ({ id, program }) => id === component.id && program === component.program,

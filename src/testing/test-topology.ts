@@ -24,6 +24,7 @@ import { Worker } from "../worker/worker.ts";
 import { withFailures } from "./failures.ts";
 import { FakeClock } from "./fake-clock.ts";
 import { Feeder } from "./feeder.ts";
+import { type MetricTotals, totalsOf } from "./metric-totals.ts";
 import { Trace } from "./trace.ts";
 
 const POLL_MS = 1;
@@ -58,6 +59,8 @@ export interface TopologyTest {
   /** For a spout, its tuples whose trees were acked; for a bolt, the inputs that it acked. */
   acked(component: string): Fields[];
   failed(component: string): Fields[];
+  /** A component's own metrics by name: counters and gauges summed over its tasks, and of a histogram its count and sum. */
+  metrics(component: string): MetricTotals;
   readonly logs: readonly LogRecord[];
   /** Drains the topology, with the clock at its real speed, and ends the children. Always call it. */
   stop(): Promise<RunSummary>;
@@ -169,6 +172,12 @@ class Test implements TopologyTest {
 
   failed(component: string): Fields[] {
     return [...this.#traceOf(component).failed];
+  }
+
+  metrics(component: string): MetricTotals {
+    const { id } = this.#find(component);
+    const tasks = this.#worker.engine.insight.figures().filter((task) => task.component === id);
+    return totalsOf(tasks.flatMap(({ metrics }) => metrics));
   }
 
   async stop(): Promise<RunSummary> {

@@ -35,6 +35,16 @@ export type LogLevel = "trace" | "debug" | "info" | "warn" | "error";
 
 export type Log = { readonly [Level in LogLevel]: (message: string) => void };
 
+/** A task's own metrics. They need no registration, and outlive a restart of its instance. */
+export interface Metrics {
+  /** Adds to a counter: 1 by default. */
+  count(name: string, by?: number): void;
+  /** Sets a value that may rise and fall. */
+  gauge(name: string, value: number): void;
+  /** Notes one value of a distribution. */
+  histogram(name: string, value: number): void;
+}
+
 /** What a component knows of its task. */
 export interface TaskContext {
   readonly componentId: string;
@@ -47,6 +57,7 @@ export interface TaskContext {
   /** The absolute path of the resources folder. */
   readonly resources: string;
   readonly log: Log;
+  readonly metrics: Metrics;
   /** Aborted when this instance is stopped or replaced. */
   readonly signal: AbortSignal;
   /** A component's task ids in ascending order, for direct emits. */

@@ -146,7 +146,7 @@ describe("prints to stdout", () => {
   });
 });
 
-test("log, error and metrics reach the log at their levels, and fail nothing", async () => {
+test("log and error reach the log at their levels, and like metrics fail nothing", async () => {
   const rig = new Rig();
   const body = `
   for level in (0, 1, 2, 3, 4, 9, None): send(command="log", msg=f"level {level}", level=level)
@@ -157,7 +157,6 @@ test("log, error and metrics reach the log at their levels, and fail nothing", a
     "info: level 9",
     "info: level None",
     "error: oops",
-    'debug: metric "seen": 2',
   ]);
   expect(rig.verdicts).toEqual([["ack", 0]]);
 });

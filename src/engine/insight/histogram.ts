@@ -47,10 +47,14 @@ export function meanOf(distribution: Distribution): number | undefined {
 }
 
 /** Interpolated within its bucket, as Prometheus does. */
-export function quantileOf(distribution: Distribution, share: number): number | undefined {
+export function quantileOf(
+  distribution: Distribution,
+  share: number,
+  bounds: readonly number[] = BOUNDS,
+): number | undefined {
   let rank = share * countOf(distribution);
   for (const [bucket, count] of distribution.counts.entries()) {
-    const [low = 0, high = low] = [BOUNDS[bucket - 1], BOUNDS[bucket]];
+    const [low = 0, high = low] = [bounds[bucket - 1], bounds[bucket]];
     if (count > 0 && rank <= count) return low + ((high - low) * rank) / count;
     rank -= count;
   }

@@ -66,6 +66,6 @@ function figuresOf(task: Task): TaskFigures {
     ...{ busyMs: meter.busyMs, behindMs: meter.behindMs, blockedMs: meter.blockedMs },
     ...{ latency: meter.latency.read(), executeLatency: meter.executeLatency.read() },
     ...{ outputs, inputs: isBolt ? task.intake.read() : [], pids: [...meter.pids] },
-    metrics: [],
+    metrics: task.metrics.read(),
   };
 }

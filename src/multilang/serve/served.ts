@@ -4,6 +4,7 @@ import type { Choice } from "../../engine/groupings.ts";
 import type { HostedCode } from "../../engine/hosting.ts";
 import { noDrpc, noPrograms } from "../../engine/hosting.ts";
 import type { Receiver } from "../../engine/inbox.ts";
+import { TaskMetrics } from "../../engine/insight/task-metrics.ts";
 import { LOG_LEVELS, type LogRecord } from "../../engine/log.ts";
 import { Outlet, Outlets } from "../../engine/outlet.ts";
 import { Random } from "../../engine/random.ts";
@@ -18,6 +19,7 @@ import { encodeValuesJson } from "../../values/json-encode.ts";
 import type { Exact, Values } from "../../values/value.ts";
 import type { Message } from "../frames.ts";
 import { placeIn } from "../handshake.ts";
+import { metricsCommand } from "../metrics-command.ts";
 
 export type Declared = Pick<ComponentSpec, "role" | "streams" | "config">;
 export type Servable = Declared & { readonly code: HostedCode };
@@ -54,6 +56,9 @@ export function setupFor(definition: Declared, host: Host, outgoing: Outgoing): 
         : { command: "log", msg: message, level: LOG_LEVELS.indexOf(level) },
     );
   const log = new TaskLog(sink, clock, id, taskId);
+  const metrics = new TaskMetrics(log);
+  // Storm dies of a name that was not registered in Java.
+  if (handshake.shamal) metrics.onRecord = (...record) => host.send(metricsCommand(...record));
   const place = { componentId: id, taskId, taskIndex, taskCount, tasksOf, resources: process.cwd() };
   const outlets = streams.map(
     ({ id: stream, fields }) =>
@@ -70,6 +75,7 @@ export function setupFor(definition: Declared, host: Host, outgoing: Outgoing): 
       config: plainConfig(conf),
       settings,
       log,
+      metrics,
       clock,
       timeline: clock,
       now: () => clock.now(),

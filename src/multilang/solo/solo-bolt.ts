@@ -67,7 +67,7 @@ export async function runBoltAlone(
   } finally {
     stopTicks();
     await bolt.cleanup();
-    await solo.conversation.nursery.close();
+    await solo.close();
   }
   if (solo.failure) throw solo.failure.error;
   return out.tally;

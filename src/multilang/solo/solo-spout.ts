@@ -46,7 +46,7 @@ async function withSpout(
     await spout.catchUp();
   } finally {
     await child.close();
-    await solo.conversation.nursery.close();
+    await solo.close();
   }
   if (solo.failure) throw solo.failure.error;
   return spout.emitted;

@@ -1,7 +1,10 @@
 import { type Clock, sleep } from "../../engine/clock.ts";
+import { plural } from "../../engine/errors.ts";
 import type { HostContext } from "../../engine/hosting.ts";
 import { noDrpc, noPrograms } from "../../engine/hosting.ts";
+import { countOf } from "../../engine/insight/histogram.ts";
 import { Meter } from "../../engine/insight/meter.ts";
+import { TaskMetrics } from "../../engine/insight/task-metrics.ts";
 import type { LogSink } from "../../engine/log.ts";
 import { Outlet, Outlets } from "../../engine/outlet.ts";
 import { TaskLog } from "../../engine/task-log.ts";
@@ -68,7 +71,7 @@ export class Solo {
       this.#crashed.abort();
       this.#stop.abort();
     };
-    const shared = { settings, clock, log, abort };
+    const shared = { settings, clock, log, metrics: new TaskMetrics(log), abort };
     const task = { componentId, taskId, taskIndex, taskCount, tasksOf, config: {}, resources: child.cwd };
     const openTable = (table: string) => memory.open({ topology: "", table });
     const memory = new MemoryStore();
@@ -100,6 +103,16 @@ export class Solo {
 
   stop(): void {
     this.#stop.abort();
+  }
+
+  /** Call it once the child has gone. It logs the child's metrics, which nothing else would show. */
+  close(): Promise<void> {
+    const { log, metrics } = this.context;
+    for (const { kind, name, value } of metrics.read()) {
+      const text = typeof value === "number" ? value : `${plural(countOf(value), "value")}, with a sum of ${value.sum}`;
+      log.info(`${kind} ${JSON.stringify(name)}: ${text}`);
+    }
+    return this.conversation.nursery.close();
   }
 
   admit(values: readonly unknown[]): Values {
