@@ -17,6 +17,7 @@ shellcheck_all() {
 
 check biome check --error-on-warnings
 check tsc
+check tsc -p web
 check tsc -p adapters/javascript
 check rubocop --format quiet
 check ruff check

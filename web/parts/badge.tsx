@@ -1,0 +1,38 @@
+import type { StepView, TaskView, TopologyBrief } from "../../src/ui/views.ts";
+import { Icon } from "./icon.tsx";
+
+export type Tone = "good" | "warn" | "bad" | "plain";
+
+type State = TopologyBrief["status"] | TaskView["state"] | StepView["outcome"] | "timed out" | "leader" | "standby";
+
+const TONES: Partial<Record<State, Tone>> = {
+  ACTIVE: "good",
+  running: "good",
+  acked: "good",
+  leader: "good",
+  INACTIVE: "warn",
+  REBALANCING: "warn",
+  unknown: "warn",
+  held: "warn",
+  queued: "warn",
+  "timed out": "warn",
+  KILLED: "bad",
+  failed: "bad",
+};
+
+export function StateBadge({ state }: { state: State }) {
+  return (
+    <span class="badge state" data-tone={TONES[state] ?? "plain"}>
+      {state.charAt(0).toUpperCase() + state.slice(1).toLowerCase()}
+    </span>
+  );
+}
+
+export function BottleneckBadge() {
+  return (
+    <span class="badge solid" data-tone="warn">
+      <Icon name="bottleneck" />
+      Bottleneck
+    </span>
+  );
+}
