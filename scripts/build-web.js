@@ -14,8 +14,7 @@ const { metafile } = await build({
   bundle: true,
   minify: true,
   target: "es2022",
-  loader: { ".html": "copy", ".svg": "copy", ".woff2": "file" },
-  assetNames: "[name]",
+  loader: { ".html": "copy", ".svg": "copy", ".woff2": "binary" },
   banner: { js: "/*! The licences of bundled code are in licences.txt. */" },
   metafile: true,
 });

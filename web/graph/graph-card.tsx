@@ -20,7 +20,8 @@ export function GraphCard({ topology }: { topology: TopologyView }) {
   // Every poll brings new arrays, but seldom a new shape.
   const drawing = useMemo(() => draw(ids, links), [JSON.stringify([ids, links])]);
   const [frame, frameSize] = useSize<HTMLDivElement>();
-  const camera = useCamera(drawing, frameSize, drawing.centres.get(ids[0] ?? ""));
+  const [start] = useState(bottleneck?.component ?? ids[0] ?? "");
+  const camera = useCamera(drawing, frameSize, drawing.centres.get(start));
   const [pointed, setPointed] = useState<string>();
   const [search, setSearch] = useState({ text: "", turn: 0 });
 

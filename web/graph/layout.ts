@@ -27,13 +27,21 @@ export interface Drawing extends Size {
   readonly links: readonly PlacedLink[];
 }
 
-/** Level at each point, so that a link leaves and meets a box squarely. */
+/** A curve is level at its ends, to meet a box squarely, and wherever it turns, so as not to overshoot. */
+function slopeAt(points: readonly Point[], place: number): number {
+  const [before, here, after] = [points[place - 1], points[place], points[place + 1]];
+  if (!before || !here || !after) return 0;
+  const [into, outOf] = [(here.y - before.y) / (here.x - before.x), (after.y - here.y) / (after.x - here.x)];
+  return into * outOf > 0 ? 2 / (1 / into + 1 / outOf) : 0;
+}
+
 function curveThrough(points: readonly Point[]): string {
   const steps = points.map(({ x, y }, place) => {
     const before = points[place - 1];
     if (!before) return `M${x} ${y}`;
-    const middle = (before.x + x) / 2;
-    return `C${middle} ${before.y} ${middle} ${y} ${x} ${y}`;
+    const half = (x - before.x) / 2;
+    const [leaving, arriving] = [before.y + half * slopeAt(points, place - 1), y - half * slopeAt(points, place)];
+    return `C${x - half} ${leaving} ${x - half} ${arriving} ${x} ${y}`;
   });
   return steps.join("");
 }
@@ -61,7 +69,7 @@ export function draw(ids: readonly string[], links: readonly Link[]): Drawing {
   const nameOf = (id: string) => names.get(id) ?? "";
   const known = links.filter(({ from, to }) => names.has(from) && names.has(to));
 
-  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 28, edgesep: 14, ranksep: 56, marginx: 8, marginy: 12 });
+  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 28, edgesep: 14, ranksep: 68, marginx: 8, marginy: 12 });
   for (const id of ids) {
     const hasLoop = known.some(({ from, to }) => from === id && to === id);
     graph.setNode(nameOf(id), { ...NODE, height: NODE.height + (hasLoop ? 2 * LOOP_HEIGHT : 0) });

@@ -40,7 +40,7 @@ export function Links({ drawing, edges, lit }: Props) {
           <title>
             {streams.map((edge) => `${from} → ${to}: ${edge.stream}, ${edge.grouping}, ${rate(edge.rate)}`).join("\n")}
           </title>
-          <path d={path} stroke-width={1.25 + 1.75 * Math.sqrt(total / most)} marker-end="url(#arrow)" />
+          <path d={path} stroke-width={1.25 + Math.sqrt(total / most)} marker-end="url(#arrow)" />
           <rect x={label.x - 28} y={label.y - 10} width="56" height="20" rx="10" />
           <text x={label.x} y={label.y + 4}>
             {rate(total)}
