@@ -10,6 +10,7 @@ import { JAR_COMMANDS } from "./jar-commands.ts";
 import { NIMBUS_COMMANDS } from "./nimbus-commands.ts";
 import { STAND_IN_COMMANDS } from "./stand-in-commands.ts";
 import { STATE_COMMAND } from "./state-commands.ts";
+import { UI_COMMANDS } from "./ui-commands.ts";
 
 export const LANGUAGES = ["python", "ruby", "shell", "typescript"] as const;
 
@@ -143,6 +144,7 @@ export const COMMANDS = [
   ...JAR_COMMANDS,
   ...NIMBUS_COMMANDS,
   ...DAEMON_COMMANDS,
+  ...UI_COMMANDS,
   ...DRPC_COMMANDS,
   ...STAND_IN_COMMANDS,
 ];

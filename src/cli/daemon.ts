@@ -38,7 +38,7 @@ export async function runDaemon(
     delete process.env.SHAMAL_SECRET;
     const log = output.openLog(flags.logLevel);
     await work(config, log, stop.signal);
-    log({ level: "info", message: `stopped by ${stop.signal.reason}` });
+    if (stop.signal.aborted) log({ level: "info", message: `stopped by ${stop.signal.reason}` });
     return EXIT.clean;
   } catch (error) {
     if (error instanceof InvalidTopologyError) for (const problem of error.problems) output.problem("error", problem);

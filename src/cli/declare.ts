@@ -46,6 +46,8 @@ export function withRunOptions(declared: Command): Command {
       "end once no spout has emitted and nothing is pending for this long",
       parseSeconds,
     )
+    .option("--ui", "serve the web UI and metrics on ui.port (default: 8080)")
+    .addOption(new Option("--stay", "keep the UI up after the run has ended, until Ctrl-C").implies({ ui: true }))
     .addOption(strict())
     .option("--use-adapters", "put Shamal's faster adapters in place of Storm's clients, and beneath pystorm")
     .option("--record <dir>", "keep each child's latest input there, for shamal replay", parseOutputFolder)

@@ -19,6 +19,8 @@ export interface RunFlags extends LoadFlags {
   readonly exitWhenIdle?: number;
   readonly record?: string;
   readonly watch?: boolean;
+  readonly ui?: boolean;
+  readonly stay?: boolean;
   readonly debug?: readonly string[];
   readonly logLevel: LogLevel;
 }
@@ -45,6 +47,9 @@ export async function runCommand(
   const [liveTable, progressLine] = [liveTables(), progressLines()];
   // A debugger may need the terminal.
   const showsProgress = output.terminal.isInteractive && !flags.debug;
+  const signal = stopSignal(output, "stopping the spouts and draining");
+  const forUi = { log, say: (text: string) => output.say("info", text), stayUntil: flags.stay ? signal : undefined };
+  const onlooker = flags.ui ? new (await import("../ui/run-ui.ts")).RunUi(blueprint.spec, forUi) : undefined;
   const summary = await runBlueprint(blueprint, {
     resources: flags.resources ?? loaded.defaultResources,
     code: loaded.origin,
@@ -55,7 +60,8 @@ export async function runCommand(
     inactive: flags.inactive,
     record: flags.record,
     watch: flags.watch,
-    signal: stopSignal(output, "stopping the spouts and draining"),
+    signal,
+    onlooker,
     failure,
     onProgress: showsProgress ? (stats) => output.showProgress([...liveTable(stats), progressLine(stats)]) : undefined,
   });

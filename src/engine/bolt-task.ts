@@ -159,7 +159,8 @@ export class BoltTask extends Task<HostedBolt> {
 
   override pulse(ms: number): void {
     super.pulse(ms);
-    if (this.blockedBy === 0 && this.inbox.size > 0) this.meter.behindMs += ms;
+    const isStuck = this.inbox.isFull || (this.inbox.size > 0 && !this.#mayTake());
+    if (isStuck && this.blockedBy === 0) this.meter.behindMs += ms;
     this.#holdings.trim();
   }
 

@@ -13,8 +13,8 @@ export interface RunLimits {
   /** Counted from when every task has started. */
   readonly durationSecs?: number | undefined;
   readonly exitWhenIdleSecs?: number | undefined;
-  /** Starts every task, and activates no spout. */
-  readonly inactive?: boolean | undefined;
+  /** While `inactive`, every task runs and no spout is active. The run follows a change. */
+  readonly spouts?: { readonly inactive: boolean } | undefined;
 }
 
 type Condition = (survey: Survey) => boolean;
@@ -40,14 +40,19 @@ export class Conductor {
     this.#stallMs = Math.max(this.#timeoutMs, 1000 * Math.max(...settings.map(subprocessTimeoutSecs))) + 2000;
   }
 
-  async run({ inactive, ...limits }: RunLimits): Promise<void> {
+  async run({ spouts, ...limits }: RunLimits): Promise<void> {
     const { stopping } = this.#ending;
     // Spouts wait for every bolt, so that none reads input that a bolt which cannot start would lose.
-    await this.#waitUntil({ stage: "starting" }, QUICK_POLL_MS, ({ started }) => started);
+    await this.#waitUntil(
+      () => ({ stage: "starting" }),
+      QUICK_POLL_MS,
+      ({ started }) => started,
+    );
     if (!stopping.aborted) {
-      await this.#waitUntil({ stage: "running", inactive }, QUICK_POLL_MS, ({ proven }) => inactive || proven);
+      const running = (): Directive => ({ stage: "running", inactive: spouts?.inactive });
+      await this.#waitUntil(running, QUICK_POLL_MS, ({ proven }) => spouts?.inactive || proven);
       const limitReached = this.#watchLimits(limits);
-      await this.#waitUntil({ stage: "running", inactive }, SLOW_POLL_MS, (now) => now.finished || limitReached(now));
+      await this.#waitUntil(running, SLOW_POLL_MS, (now) => now.finished || limitReached(now));
       if (!stopping.aborted) await this.#runOut(limitReached);
     }
     await this.stop(!stopping.aborted);
@@ -79,9 +84,9 @@ export class Conductor {
     }
   }
 
-  async #waitUntil(directive: Directive, pollMs: number, condition: Condition): Promise<void> {
+  async #waitUntil(directive: () => Directive, pollMs: number, condition: Condition): Promise<void> {
     const { stopping } = this.#ending;
-    for (let waitedMs = 0; !stopping.aborted && !condition(await this.#crew(directive)); waitedMs += pollMs) {
+    for (let waitedMs = 0; !stopping.aborted && !condition(await this.#crew(directive())); waitedMs += pollMs) {
       await sleep(this.#clock, waitedMs < 1000 ? pollMs : SLOW_POLL_MS);
     }
   }

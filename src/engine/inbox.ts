@@ -61,6 +61,11 @@ export class Inbox implements Receiver {
     return this.#pace.limit;
   }
 
+  /** It is holding its senders up. */
+  get isFull(): boolean {
+    return this.#full;
+  }
+
   get room(): number {
     return this.#pace.limit - this.size;
   }

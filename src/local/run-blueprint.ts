@@ -2,24 +2,26 @@ import { resolve } from "node:path";
 import { functionsOf } from "../drpc/functions.ts";
 import { every } from "../engine/clock.ts";
 import type { RunLimits } from "../engine/conductor.ts";
-import type { Ending } from "../engine/ending.ts";
+import type { LogSink } from "../engine/log.ts";
 import type { RunStats, RunSummary } from "../engine/summary.ts";
-import type { ShellHostOptions } from "../multilang/shell-host.ts";
+import { type ShellHostOptions, topologyIdOf } from "../multilang/shell-host.ts";
 import { divide, executorsOf } from "../placement/divide.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { configOf, settingsOf } from "../topology/settings.ts";
+import { layOutTasks } from "../topology/task-layout.ts";
 import type { Orders } from "../worker/orders.ts";
 import { uncaught, whenAborted } from "../worker/signals.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { Worker } from "../worker/worker.ts";
 import type { LocalDrpc } from "./local-drpc.ts";
+import type { Onlooker, RunWindow } from "./run-window.ts";
 import { stateFolderFor } from "./state-folder.ts";
 
 const PROGRESS_MS = 500;
 
 export interface BlueprintRunOptions
-  extends RunLimits,
+  extends Omit<RunLimits, "spouts">,
     Pick<ShellHostOptions, "resources" | "log" | "record" | "watch"> {
   /** How other processes can load the native code. Without it, the topology runs in this one. */
   readonly code?: Orders["code"];
@@ -30,22 +32,34 @@ export interface BlueprintRunOptions
   /** Aborting it ends the run at once, with its reason as the error. */
   readonly failure?: AbortSignal | undefined;
   readonly onProgress?: ((stats: RunStats) => void) | undefined;
+  /** Starts every task, and activates no spout. */
+  readonly inactive?: boolean | undefined;
+  readonly onlooker?: Onlooker | undefined;
 }
 
-export interface LocalRun {
-  readonly ending: Ending;
-  run(): Promise<RunSummary>;
+export interface LocalRun extends Omit<RunWindow, "spouts"> {
+  /** `closed` is awaited once the tasks have closed, and before their workers end. */
+  run(limits: RunLimits, closed: () => Promise<void>): Promise<RunSummary>;
   stats(): RunStats;
 }
 
 /** Runs a validated topology on this machine. An error in the user's code is part of the summary. */
-export async function runBlueprint(blueprint: Blueprint, options: BlueprintRunOptions): Promise<RunSummary> {
-  const { signal, failure, onProgress } = options;
+export async function runBlueprint(blueprint: Blueprint, given: BlueprintRunOptions): Promise<RunSummary> {
+  const { signal, failure, onProgress, onlooker } = given;
+  const log: LogSink = (record) => {
+    onlooker?.hear(record);
+    given.log(record);
+  };
+  const options = { ...given, log };
   const { spec } = blueprint;
   const drpc =
     functionsOf(spec).length > 0 ? new (await import("./local-drpc.ts")).LocalDrpc(spec, options.log) : undefined;
   const local = (await inWorkers(blueprint, options, drpc)) ?? inThisProcess(blueprint, options, drpc);
-  const { ending } = local;
+  const { ending, topologyId } = local;
+  const spouts = { inactive: options.inactive ?? false };
+  await onlooker
+    ?.begin({ topologyId, ending, spouts, workers: () => local.workers() })
+    .catch((error) => ending.abort(error));
   await drpc?.serveClients().catch((error) => ending.abort(error));
   const undo = [
     whenAborted(signal, () => ending.drain()),
@@ -53,7 +67,7 @@ export async function runBlueprint(blueprint: Blueprint, options: BlueprintRunOp
     onProgress && every(systemClock, PROGRESS_MS, () => onProgress(local.stats())),
   ];
   try {
-    return await local.run();
+    return await local.run({ ...options, spouts }, async () => onlooker?.end());
   } finally {
     for (const step of undo) step?.();
     await drpc?.close();
@@ -64,8 +78,15 @@ function inThisProcess(blueprint: Blueprint, options: BlueprintRunOptions, serve
   const { log, record, watch } = options;
   const state = stateFolderFor(blueprint.spec);
   const drpc = server && (() => [server.route]);
-  const worker = new Worker(blueprint, { resources: resolve(options.resources), log, record, watch, drpc, state });
-  return { ending: worker.engine, run: () => worker.run(options), stats: () => worker.engine.stats() };
+  const [topologyId, resources] = [topologyIdOf(blueprint.spec), resolve(options.resources)];
+  const worker = new Worker(blueprint, { resources, log, record, watch, drpc, state, topologyId });
+  return {
+    topologyId,
+    ending: worker.engine,
+    workers: () => [{ tasks: [...layOutTasks(blueprint.spec).values()].flat(), ask: worker.ask }],
+    run: (limits, closed) => worker.run(limits).finally(closed),
+    stats: () => worker.engine.stats(),
+  };
 }
 
 async function inWorkers(

@@ -2,16 +2,17 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { Conductor } from "../engine/conductor.ts";
+import { Conductor, type RunLimits } from "../engine/conductor.ts";
 import { together } from "../engine/directive.ts";
 import { Ending } from "../engine/ending.ts";
-import { TaskError } from "../engine/errors.ts";
+import { ExplainedError, TaskError } from "../engine/errors.ts";
 import { type ComponentStats, mergeStats, type RunStats, type RunSummary } from "../engine/summary.ts";
 import { Reaper } from "../multilang/reaper.ts";
 import { topologyIdOf } from "../multilang/shell-host.ts";
 import type { Executor } from "../placement/divide.ts";
 import type { TopologySpec } from "../topology/spec.ts";
 import { encodeSpec } from "../topology/spec-text.ts";
+import { Inquirer } from "../transport/inquirer.ts";
 import { Member } from "../transport/member.ts";
 import { workerName } from "../transport/roster.ts";
 import { tcpDial } from "../transport/tcp.ts";
@@ -20,11 +21,13 @@ import { prepareShells } from "../worker/prepare-shells.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { LOOPBACK, LocalSeat } from "./local-seat.ts";
 import type { BlueprintRunOptions, LocalRun } from "./run-blueprint.ts";
+import type { RunWindow } from "./run-window.ts";
 import { stateFolderFor } from "./state-folder.ts";
 
 /** A topology in several processes of this machine. This one runs no task: it starts, restarts and conducts them. */
 export class WorkersRun implements LocalRun {
   readonly ending = new Ending();
+  readonly topologyId: string;
   readonly #spec: TopologySpec;
   readonly #options: BlueprintRunOptions;
   readonly #startedMs = systemClock.now();
@@ -32,6 +35,7 @@ export class WorkersRun implements LocalRun {
   readonly #shared: Omit<Orders, "roster" | "seat">;
   readonly #seats: readonly LocalSeat[];
   readonly #members: readonly Member[];
+  readonly #inquirer: Inquirer;
   /** What workers that have died had last reported. */
   readonly #past: ComponentStats[] = [];
   readonly #pastLosses = new Set<string>();
@@ -66,18 +70,35 @@ export class WorkersRun implements LocalRun {
     );
     const shared = { spec, run: topologyId, clock: systemClock, dial: tcpDial(access) };
     this.#members = this.#seats.map((each) => new Member({ ...shared, address: () => each.seat.address }));
+    this.#inquirer = new Inquirer(shared.dial, systemClock);
+    this.topologyId = topologyId;
   }
 
-  async run(): Promise<RunSummary> {
+  async run(limits: RunLimits, closed: () => Promise<void>): Promise<RunSummary> {
     const { ending } = this;
     const reaper = new Reaper(this.#folder);
     const options = { resources: this.#shared.resources, log: this.#options.log };
     await prepareShells(this.#spec, options, ending.stopping).catch((error) => ending.abort(error));
-    if (!ending.stopping.aborted) await this.#conduct();
+    if (!ending.stopping.aborted) await this.#conduct(limits);
+    const stats = this.stats();
+    await closed();
+    this.#inquirer.close();
+    for (const member of this.#members) member.leave();
+    await Promise.all(this.#seats.map((seat) => seat.dismiss()));
     reaper.close();
     const losses = [...this.#pastLosses, ...this.#members.flatMap(({ report }) => report?.losses ?? [])];
     const { error } = ending;
-    return { ...this.stats(), clean: !error && losses.length === 0, losses, ...(error && { error }) };
+    return { ...stats, clean: !error && losses.length === 0, losses, ...(error && { error }) };
+  }
+
+  workers(): ReturnType<RunWindow["workers"]> {
+    return this.#seats.map(({ seat: { tasks, address } }) => ({
+      ...{ tasks, address },
+      ask: async (...question) => {
+        if (!address) throw new ExplainedError("it is starting");
+        return this.#inquirer.ask(address, this.topologyId, question);
+      },
+    }));
   }
 
   stats(): RunStats {
@@ -85,7 +106,7 @@ export class WorkersRun implements LocalRun {
     return { elapsedSecs: (systemClock.now() - this.#startedMs) / 1000, components: mergeStats(this.#spec, all) };
   }
 
-  async #conduct(): Promise<void> {
+  async #conduct(limits: RunLimits): Promise<void> {
     const crew = together(
       this.#members.map((member) => async (directive) => {
         const survey = await member.follow(directive);
@@ -95,9 +116,7 @@ export class WorkersRun implements LocalRun {
     );
     this.#publish();
     for (const seat of this.#seats) void seat.keep();
-    await new Conductor(this.#spec, crew, systemClock, this.ending).run(this.#options);
-    for (const member of this.#members) member.leave();
-    await Promise.all(this.#seats.map((seat) => seat.dismiss()));
+    await new Conductor(this.#spec, crew, systemClock, this.ending).run(limits);
   }
 
   #publish(): void {

@@ -18,7 +18,7 @@ export function jsonLine({ level, component, task, source, message }: LogRecord,
   return `${escapeControls(JSON.stringify({ time, level, component, task, source, message, ...details }))}\n`;
 }
 
-function clockTime(time: Date): string {
+export function clockTime(time: Date): string {
   const clock = [time.getHours(), time.getMinutes(), time.getSeconds()].map((part) => String(part).padStart(2, "0"));
   return `${clock.join(":")}.${String(time.getMilliseconds()).padStart(3, "0")}`;
 }

@@ -17,8 +17,12 @@ export function mermaidOf(spec: TopologySpec): string {
 }
 
 function edgeText({ stream, grouping }: InputSpec): string {
-  const how = "fields" in grouping ? `${grouping.type}(${grouping.fields.join(", ")})` : grouping.type;
+  const how = describeGrouping(grouping);
   return stream === DEFAULT_STREAM ? how : `${stream}: ${how}`;
+}
+
+export function describeGrouping(grouping: InputSpec["grouping"]): string {
+  return "fields" in grouping ? `${grouping.type}(${grouping.fields.join(", ")})` : grouping.type;
 }
 
 /** Mermaid reads a label as Markdown, HTML and more, so whatever could be markup is written as an entity code. */

@@ -23,7 +23,7 @@ export type Message =
   | readonly [kind: "report", json: string]
   /** An onlooker's connection carries these, in any order. */
   | readonly [kind: "inquiry", run: string, id: number, json: string]
-  | readonly [kind: "finding", id: number, json: string];
+  | readonly [kind: "finding", id: number, json: string, error?: string];
 
 /** The spans of a batch's sampled tuples, by their place in it. */
 export type Sampled = [index: number, span: Span][];

@@ -19,8 +19,13 @@ export interface Report extends Pick<RunSummary, "components" | "losses"> {
   readonly error?: string | undefined;
 }
 
-/** Gives each connection to the mesh or to the engine, by its first message. */
-export function reception(run: string, mesh: Mesh, engine: Engine): Accept {
+/** Gives each connection to the mesh, to the engine or to `respond`, by its first message. */
+export function reception(
+  run: string,
+  mesh: Mesh,
+  engine: Engine,
+  respond?: (question: never) => Promise<unknown>,
+): Accept {
   return (channel) => {
     let peer: Listener | undefined;
     const answer = (survey: Survey) => {
@@ -35,6 +40,12 @@ export function reception(run: string, mesh: Mesh, engine: Engine): Accept {
         if (peer) return peer.hear(message);
         if (message[0] === "directive" && message[1] === run)
           return void engine.follow(JSON.parse(message[2])).then(answer);
+        if (message[0] === "inquiry" && message[1] === run && respond) {
+          return void respond(JSON.parse(message[3]) as never).then(
+            (answer) => channel.send(["finding", message[2], JSON.stringify(answer)]),
+            (error) => channel.send(["finding", message[2], "", mask(error.message)]),
+          );
+        }
         const outcome = message[0] === "hello" ? mesh.welcome(channel, message) : "another worker has that address";
         if (typeof outcome === "string") channel.send(["refusal", outcome]);
         else peer = outcome;

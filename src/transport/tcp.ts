@@ -20,9 +20,12 @@ const KEEP_ALIVE_MS = 10_000;
 /** Beyond this many connections that have yet to prove themselves, the oldest is closed. */
 const MAX_STRANGERS = 1024;
 
+/** Whoever dials need show no certificate. */
+type DiallerAccess = Pick<Access, "secret"> & { readonly tls?: Partial<Access["tls"]> };
+
 const packr = new Packr({ useRecords: false, structuredClone: false });
 
-export function tcpDial<M = Message>(access: Access): Dial<M> {
+export function tcpDial<M = Message>(access: DiallerAccess): Dial<M> {
   const secure = access.tls && tls.createSecureContext(certificatesOf(access.tls));
   return ({ host, port }, listener) => {
     const socket = secure ? tls.connect({ host, port, secureContext: secure }) : net.connect({ host, port });
@@ -55,8 +58,9 @@ export async function tcpListen<M = Message>(
   return { port: (server.address() as AddressInfo).port, close: () => void server.close() };
 }
 
-function certificatesOf({ cert, key, ca }: NonNullable<Access["tls"]>) {
-  return { cert: readFileSync(cert), key: readFileSync(key), ...(ca !== undefined && { ca: readFileSync(ca) }) };
+function certificatesOf(paths: NonNullable<DiallerAccess["tls"]>) {
+  const [cert, key, ca] = [paths.cert, paths.key, paths.ca].map((path) => path && readFileSync(path));
+  return { cert, key, ca };
 }
 
 type Role = "dialler" | "listener";
@@ -74,7 +78,7 @@ class Connection<M> implements Channel<M> {
   #wanted = MAGIC.length + CHALLENGE_BYTES;
   #next: (bytes: Buffer) => void;
 
-  constructor(socket: Socket, { secret }: Access, role: Role, accept: Accept<M>, listener?: Listener<M>) {
+  constructor(socket: Socket, { secret }: DiallerAccess, role: Role, accept: Accept<M>, listener?: Listener<M>) {
     this.#socket = socket;
     this.#listener = listener;
     socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS);

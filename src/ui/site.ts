@@ -39,6 +39,8 @@ export interface Site {
   /** A reply for each of the layout's places. */
   ask<T extends Topic>(layout: Layout, topic: T, query: QueryOf<T>): Promise<Reply<AnswerOf<T>>[]>;
   logs(layout: Layout, query: LogQuery): Promise<LogPage>;
+  /** Those that can be taken now. */
+  actionsOf(topology: TopologyBrief): Action["action"][];
   act(layout: Layout, action: Action): Promise<void>;
   close(): void | Promise<void>;
 }

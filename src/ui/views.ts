@@ -156,7 +156,7 @@ export interface BlameView {
   readonly component: string;
   readonly task: number;
   readonly role: Role;
-  /** Such as `count (task 3) holds it, and has neither acked nor failed it`. */
+  /** Such as `count (task 3) held it, and had neither acked nor failed it`. */
   readonly sentence: string;
   readonly tuple?: string | undefined;
   readonly error?: string | undefined;
@@ -230,7 +230,7 @@ export interface Views {
   overview(query: object): Promise<Overview & { readonly config: ConfigView }>;
   topology(query: { topology: string }): Promise<TopologyView>;
   component(query: { topology: string; component: string; task?: number | undefined }): Promise<ComponentDetail>;
-  failures(query: { topology: string }): Promise<FailuresView>;
+  failures(query: { topology: string; messageId?: string | undefined }): Promise<FailuresView>;
   /** Newest first. */
   traces(query: { topology: string }): Promise<readonly TraceBrief[]>;
   /** `trace` may be the start of an id. */

@@ -4,6 +4,7 @@ import { every } from "../engine/clock.ts";
 import type { Engine } from "../engine/engine.ts";
 import { StartError } from "../engine/errors.ts";
 import { LOG_LEVELS, type LogRecord, type LogSink } from "../engine/log.ts";
+import type { QueryOf, Topic } from "../observe/inquiry.ts";
 import { mask } from "../secrets/mask.ts";
 import type { StoreKinds } from "../state/store-kind.ts";
 import { reception } from "../transport/member.ts";
@@ -85,7 +86,10 @@ export class SeatedWorker {
     whenAborted(failure, () => engine.abort(uncaught(failure)));
     await worker.session(async () => {
       if (engine.stopping.aborted) return;
-      const server = await tcpListen(listen, access, reception(roster.run, mesh, engine)).catch(explainTakenPort);
+      const respond = ([topic, query]: [Topic, QueryOf<Topic>]) => worker.ask(topic, query);
+      const server = await tcpListen(listen, access, reception(roster.run, mesh, engine, respond)).catch(
+        explainTakenPort,
+      );
       this.#port = server.port;
       const reread = () => this.#reread(mesh);
       const watcher = watch(this.#folder, (_event, name) => name === ORDERS_FILE && reread());

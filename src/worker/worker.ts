@@ -6,6 +6,8 @@ import { Tracer } from "../engine/insight/tracer.ts";
 import { Random } from "../engine/random.ts";
 import type { RunSummary } from "../engine/summary.ts";
 import { ShellHost, type ShellHostOptions, topologyIdOf } from "../multilang/shell-host.ts";
+import type { Ask } from "../observe/inquiry.ts";
+import { probeOf } from "../observe/probe.ts";
 import { maskError, maskedLog } from "../secrets/mask.ts";
 import { Resolver } from "../secrets/resolve.ts";
 import { StateHost } from "../state/state-host.ts";
@@ -31,6 +33,7 @@ export interface WorkerOptions
 /** Gives the engine this process's clock and randomness, and a child process behind each shell task. */
 export class Worker {
   readonly engine: Engine;
+  readonly ask: Ask;
   readonly #shells: ShellHost;
   readonly #state: StateHost;
   readonly #drpc: DrpcHost;
@@ -65,6 +68,7 @@ export class Worker {
       observe,
       peers,
     });
+    this.ask = probeOf(this.engine.insight);
     if (secrets.error) this.engine.abort(secrets.error);
   }
 

@@ -8,6 +8,7 @@ import { encodeJson } from "../../values/json-encode.ts";
 import type { StormRecord } from "../state/records.ts";
 import { isWellFormedName } from "./admission.ts";
 import { killed, rebalanced, withLogLevels, withStatus } from "./changes.ts";
+import { layoutOf } from "./layout.ts";
 import type { NimbusParts } from "./parts.ts";
 import { progressOf } from "./preparation.ts";
 import { find, type Reference, readMachines, readTopologies, readTopology } from "./snapshot.ts";
@@ -62,6 +63,10 @@ export function handlersFor(peer: Peer, parts: NimbusParts): NimbusHandlers {
     shamalSubmit: ({ name, spec, ...rest }) =>
       accept(parts, { ...rest, readSpec: () => ({ ...decodeSpec(spec), name }) }),
     shamalGetPreparation: async ({ name, ticket }) => progressOf(state, await readTopology(state, { name }), ticket),
+    async shamalGetLayout({ name }) {
+      const topology = find(await readTopologies(state), { id: name }) ?? (await readTopology(state, { name }));
+      return JSON.stringify(await layoutOf(state, topology));
+    },
     shamalReadCode: ({ checksum, offset }) => code.read(checksum, offset),
     shamalCopyCode: ({ checksum }) => replicator.obtain(checksum),
 

@@ -46,17 +46,20 @@ async function errorsOf(state: ClusterState, topology: Topology): Promise<Topolo
       })),
     ]),
   );
-  const { pending, ...storm } = topology.storm;
-  const { failure } = await progressOf(state, { ...topology, storm }, storm.release.id);
-  const error =
-    failure === undefined
-      ? describeUnplaced(topology.assignment, await readMachines(state))
-      : `it cannot be prepared ${failure}`;
+  const error = await hindranceOf(state, topology);
   if (error === undefined) return errors;
   return errors.set(SYSTEM_COMPONENT, [
     { error, error_time_secs: Math.floor(Date.now() / 1000) },
     ...(errors.get(SYSTEM_COMPONENT) ?? []),
   ]);
+}
+
+/** What keeps a topology from running at all. */
+export async function hindranceOf(state: ClusterState, topology: Topology): Promise<string | undefined> {
+  const { pending, ...storm } = topology.storm;
+  const { failure } = await progressOf(state, { ...topology, storm }, storm.release.id);
+  if (failure !== undefined) return `it cannot be prepared ${failure}`;
+  return describeUnplaced(topology.assignment, await readMachines(state));
 }
 
 function executorSummaries(

@@ -14,7 +14,9 @@ export interface TaskCounts {
   readonly restarts: number;
   /** Time spent on tuples by a bolt's code, or by its child. An async call counts as its share of the concurrency. */
   readonly busyMs: number;
-  /** Time in which tuples were queued for it, and nothing downstream held it up. */
+  /** The part of that in which it had its worker's thread. */
+  readonly threadMs: number;
+  /** Time in which it could not take what was queued for it, though nothing downstream held it up. */
   readonly behindMs: number;
   /** Time in which a full queue downstream held it up. */
   readonly blockedMs: number;

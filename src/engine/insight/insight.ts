@@ -63,7 +63,7 @@ function figuresOf(task: Task): TaskFigures {
     transferred: outputs.reduce((sum, { transferred }) => sum + transferred, 0),
     timedOut: task instanceof SpoutTask ? task.timedOut : 0,
     backlog: backlog + (isBolt ? task.unsettled : 0),
-    ...{ busyMs: meter.busyMs, behindMs: meter.behindMs, blockedMs: meter.blockedMs },
+    ...{ busyMs: meter.busyMs, threadMs: meter.threadMs, behindMs: meter.behindMs, blockedMs: meter.blockedMs },
     ...{ latency: meter.latency.read(), executeLatency: meter.executeLatency.read() },
     ...{ outputs, inputs: isBolt ? task.intake.read() : [], pids: [...meter.pids] },
     metrics: task.metrics.read(),

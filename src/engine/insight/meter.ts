@@ -16,6 +16,7 @@ export class Meter implements ChildMeter {
   readonly latency = new Histogram();
   readonly executeLatency = new Histogram();
   busyMs = 0;
+  threadMs = 0;
   behindMs = 0;
   blockedMs = 0;
 

@@ -31,6 +31,7 @@ export class Stopwatch {
     const timing = this.#timing;
     const done = tuples - (timing?.calls ?? 0);
     this.#meter.worked(ms);
+    this.#meter.threadMs += ms;
     this.#meter.finished(done, (ms * done) / tuples);
     if (!timing) return;
     timing.syncMs = ms / tuples;

@@ -2,8 +2,9 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import type { Address } from "../../thrift/client.ts";
 import type { ArgsOf } from "../../thrift/service.ts";
+import type { ValueOf } from "../../thrift/types.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
-import type { TopologyInfo, TopologySummary } from "./cluster-structs.ts";
+import type { ClusterSummary, TopologyInfo, TopologySummary } from "./cluster-structs.ts";
 import { findLeader, type LeaderOptions } from "./leader.ts";
 import type { Link } from "./link.ts";
 import type { LogLevelChanges, NIMBUS, Preparation, RebalanceOptions } from "./service.ts";
@@ -104,6 +105,15 @@ export class Nimbus {
 
   list(): Promise<readonly TopologySummary[]> {
     return this.#link.call("getTopologySummaries", {});
+  }
+
+  cluster(): Promise<ValueOf<typeof ClusterSummary>> {
+    return this.#link.call("getClusterInfo", {});
+  }
+
+  /** Only from Shamal's Nimbus. */
+  layout(nameOrId: string): Promise<string> {
+    return this.#link.call("shamalGetLayout", { name: nameOrId });
   }
 
   /** With the latest error of each component. */

@@ -100,6 +100,8 @@ const SHAMAL = {
     returns: string,
     throws: ABOUT_SUBMISSION,
   }),
+  /** A `ClusterLayout` as JSON. `name` may be an id. */
+  shamalGetLayout: method({ args: { name }, returns: string, throws: ABOUT_TOPOLOGY }),
   shamalGetPreparation: method({
     args: { name, ticket: required(2, string) },
     returns: Preparation,

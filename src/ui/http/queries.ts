@@ -13,7 +13,7 @@ export const QUERIES = {
   overview: z.object({}),
   topology,
   component: topology.extend({ component: name, task }),
-  failures: topology,
+  failures: topology.extend({ messageId: name.optional() }),
   traces: topology,
   trace: topology.extend({ trace: name }),
   tap: topology.extend({ component: name, stream: name.optional(), limit: wholeText(1, 1000).optional() }),

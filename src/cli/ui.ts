@@ -1,0 +1,39 @@
+import process from "node:process";
+import { nimbusSettings } from "../storm/nimbus/settings.ts";
+import { tokenOf } from "../ui/http/access.ts";
+import { serveUi } from "../ui/http/server.ts";
+import { Monitor } from "../ui/monitor/monitor.ts";
+import { ClusterSite } from "../ui/sites/cluster-site.ts";
+import { viewsOf } from "../ui/viewer/viewer.ts";
+import { whenAborted } from "../worker/signals.ts";
+import { type DaemonFlags, runDaemon } from "./daemon.ts";
+import type { Output } from "./output.ts";
+
+export interface UiFlags extends DaemonFlags {
+  readonly nimbus?: string;
+  readonly printToken?: boolean;
+}
+
+/** `shamal ui`. It starts whether Nimbus is up or not, since its pages are where one looks for that. */
+export function uiCommand(flags: UiFlags, output: Output): Promise<number> {
+  return runDaemon(flags, output, async ({ reader, bind, access }, log, signal) => {
+    if (flags.printToken) {
+      const secret = access.secret ?? reader.refuse("shamal.secret.file", NO_SECRET);
+      return void process.stdout.write(`${tokenOf(secret)}\n`);
+    }
+    const options = { nimbus: flags.nimbus, config: reader.config, access, signal };
+    nimbusSettings(options.config, options.nimbus);
+    const port = reader.config["ui.port"] === 0 ? 0 : reader.port("ui.port", 8080);
+    const site = new ClusterSite(options);
+    const readings = new Monitor(site);
+    const served = await serveUi({ bind, port, access, log, site, readings, views: viewsOf(site, readings) });
+    log({ level: "info", message: `the UI is at ${served.url}` });
+    const stopWatching = readings.watch((record) => signal.aborted || log(record));
+    await new Promise<void>((resolve) => whenAborted(signal, resolve));
+    stopWatching();
+    site.close();
+    await served.close();
+  });
+}
+
+const NO_SECRET = "there is no secret, and so no token. Set SHAMAL_SECRET or shamal.secret.file.";

@@ -1,0 +1,47 @@
+import process from "node:process";
+import type { Insight } from "../engine/insight/insight.ts";
+import { mask } from "../secrets/mask.ts";
+import type { AnswerOf, Ask, ProcessUsage, QueryOf, Topic } from "./inquiry.ts";
+
+type Answers = { readonly [T in Topic]: (query: QueryOf<T>) => AnswerOf<T> | Promise<AnswerOf<T>> };
+
+/** Answers questions about this process's tasks. */
+export function probeOf(insight: Insight): Ask {
+  const answers: Answers = {
+    async figures() {
+      const pids = insight.tasks.flatMap(({ meter }) => [...meter.pids]);
+      const children = (await Promise.all(pids.map(usageOf))).filter((usage) => usage !== undefined);
+      const { user, system } = process.cpuUsage();
+      return {
+        ...{ startedMs: performance.timeOrigin, uptimeMs: performance.now(), children, tasks: insight.figures() },
+        process: { pid: process.pid, cpuSecs: (user + system) / 1e6, rssBytes: process.memoryUsage().rss },
+      };
+    },
+    spans: ({ trace }) =>
+      insight.spans(trace).map((span) => ({ ...span, values: mask(span.values), messageId: masked(span.messageId) })),
+    failures(query) {
+      const { recent, counts } = insight.failures(query);
+      return {
+        counts,
+        recent: recent.map((failure) => ({
+          ...failure,
+          messageId: mask(failure.messageId),
+          blames: failure.blames.map((blame) => ({ ...blame, tuple: masked(blame.tuple), error: masked(blame.error) })),
+        })),
+      };
+    },
+    tap: async (query) => (await insight.tap(query)).map((tuple) => ({ ...tuple, values: tuple.values.map(mask) })),
+  };
+  return async (topic, query) => answers[topic](query);
+}
+
+function masked(text: string | undefined): string | undefined {
+  return text && mask(text);
+}
+
+/** Undefined for a process that has just ended. */
+async function usageOf(pid: number): Promise<ProcessUsage | undefined> {
+  const { default: pidusage } = await import("pidusage");
+  const usage = await pidusage(pid).catch(() => undefined);
+  return usage && { pid, cpuSecs: usage.ctime / 1000, rssBytes: usage.memory };
+}

@@ -1,0 +1,71 @@
+import process from "node:process";
+import { isLoopback } from "../cluster/daemon-config.ts";
+import { StartError } from "../engine/errors.ts";
+import type { LogRecord, LogSink } from "../engine/log.ts";
+import type { Onlooker, RunWindow } from "../local/run-window.ts";
+import { settingsOf } from "../topology/settings.ts";
+import type { TopologySpec } from "../topology/spec.ts";
+import { whenAborted } from "../worker/signals.ts";
+import { serveUi } from "./http/server.ts";
+import { listRun } from "./local-runs.ts";
+import { Monitor } from "./monitor/monitor.ts";
+import { LocalSite } from "./sites/local-site.ts";
+import { viewsOf } from "./viewer/viewer.ts";
+
+export interface RunUiOptions {
+  readonly log: LogSink;
+  /** Says what no log level may hide. */
+  say(text: string): void;
+  /** If given, the UI outlasts the run until this is aborted. */
+  readonly stayUntil?: AbortSignal | undefined;
+}
+
+/** The UI of `shamal run`. */
+export class RunUi implements Onlooker {
+  readonly #spec: TopologySpec;
+  readonly #options: RunUiOptions;
+  readonly #undo: (() => void | Promise<void>)[] = [];
+  #site: LocalSite | undefined;
+  #url: string | undefined;
+
+  constructor(spec: TopologySpec, options: RunUiOptions) {
+    this.#spec = spec;
+    this.#options = options;
+  }
+
+  async begin(window: RunWindow): Promise<void> {
+    const { log, say } = this.#options;
+    const settings = settingsOf(this.#spec.config);
+    const [bind, secret] = [settings["shamal.ui.bind"], process.env.SHAMAL_SECRET?.trim() || undefined];
+    if (!isLoopback(bind) && secret === undefined && !settings["shamal.ui.open"]) {
+      throw new StartError(
+        `shamal.ui.bind is ${bind}, so whoever reaches this machine could read its tuples and stop the run. ` +
+          'Set SHAMAL_SECRET, or accept that with "shamal.ui.open: true".',
+      );
+    }
+    const site = new LocalSite(this.#spec, window);
+    const readings = new Monitor(site);
+    const views = viewsOf(site, readings);
+    const served = await serveUi({ bind, port: settings["ui.port"], access: { secret }, log, site, readings, views });
+    [this.#site, this.#url] = [site, served.url];
+    this.#undo.push(readings.watch(log), () => served.close());
+    try {
+      this.#undo.push(listRun(this.#spec.name, `http://127.0.0.1:${served.port}`));
+    } catch (error) {
+      log({ level: "warn", message: `tap, trace and logs will need --ui ${served.url}: ${(error as Error).message}` });
+    }
+    say(`the UI is at ${served.url}`);
+  }
+
+  readonly hear = (record: LogRecord): void => this.#site?.hear(record);
+
+  async end(): Promise<void> {
+    const { stayUntil, say } = this.#options;
+    if (this.#site) this.#site.hasEnded = true;
+    if (this.#site && stayUntil && !stayUntil.aborted) {
+      say(`the run has ended; its UI stays at ${this.#url} until Ctrl-C`);
+      await new Promise<void>((resolve) => whenAborted(stayUntil, resolve));
+    }
+    for (const step of this.#undo) await step();
+  }
+}
