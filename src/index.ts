@@ -1,6 +1,6 @@
 // The public API. The layers below it, each importing only those before it:
 // values, topology, engine, secrets, transport, placement, observe, thrift, state, windowing, multilang, drpc, trident,
-// connectors, storm, worker, local, cluster, deploy, conformance, testing, cli.
+// connectors, telemetry, storm, worker, local, cluster, deploy, conformance, testing, cli.
 
 export { type SubmitOptions, type Submitted, submit } from "./deploy/submit.ts";
 export type { LogRecord } from "./engine/log.ts";
@@ -33,6 +33,7 @@ export {
   shellSpout,
   spout,
 } from "./topology/definition.ts";
+export type { Hooks } from "./topology/hooks.ts";
 export { iterableSpout } from "./topology/iterable-spout.ts";
 export { InvalidTopologyError } from "./topology/problem.ts";
 export type { StateChange, StateKey, StateRow, StateStore, StateTable } from "./topology/state-store.ts";

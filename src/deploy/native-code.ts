@@ -1,6 +1,7 @@
 import { BUILTINS } from "../storm/builtins.ts";
 import { type Bundle, bundleCode } from "../storm/package/bundle.ts";
 import type { Manifest } from "../storm/package/manifest.ts";
+import type { Blueprint } from "../topology/blueprint.ts";
 import { isPlainObject } from "../topology/describe.ts";
 import { refuse } from "../topology/problem.ts";
 import { RECIPES } from "../topology/recipe.ts";
@@ -12,10 +13,11 @@ interface NativeCode extends Pick<Manifest, "builtins"> {
   readonly bundle: Bundle | undefined;
 }
 
-/** Traces each native component and custom grouping back to the export that it came from, and bundles those. */
+/** Traces each native component, custom grouping and hook back to the export that it came from, and bundles those. */
 export async function nativeCodeOf({ blueprint, code }: Loaded, resources: string): Promise<NativeCode> {
-  const { natives, groupings } = blueprint;
-  if (blueprint.trident !== undefined) return { builtins: [], bundle: undefined };
+  const { groupings, hooks = [] } = blueprint;
+  // Trident's are made again from its declared streams.
+  const natives: Blueprint["natives"] = blueprint.trident === undefined ? blueprint.natives : new Map();
   const literal = JSON.stringify;
   if (typeof code === "object" && "topology" in code) {
     const entry = `export { default as topology } from ${literal(code.topology)};`;
@@ -42,12 +44,15 @@ export async function nativeCodeOf({ blueprint, code }: Loaded, resources: strin
     });
   const components = pairs(natives, (value) => isPlainObject(value) && value.code);
   const customs = pairs(groupings, (value) => value);
+  const watchers = hooks.flatMap((each) => exported.find(({ value }) => value === each)?.source ?? []);
   const [home] = modules[0] ?? [];
-  if (home === undefined || components.length + customs.length === 0) return { builtins, bundle: undefined };
+  if (home === undefined || components.length + customs.length + watchers.length === 0)
+    return { builtins, bundle: undefined };
   const entry = [
     ...modules.map(([file], index) => `import * as module${index} from ${literal(file)};`),
     `export const components = [${components.join(", ")}];`,
     `export const groupings = [${customs.join(", ")}];`,
+    `export const hooks = [${watchers.join(", ")}];`,
   ];
   return { builtins, bundle: await bundleCode(entry.join("\n"), home, resources) };
 }

@@ -12,7 +12,7 @@ export interface Observer {
   taken?(tuple: EngineTuple): void;
   settled?(tuple: EngineTuple, verdict: Verdict): void;
   /** A spout hears a verdict. */
-  resolved?(messageKey: unknown, verdict: Verdict, ageMs: number): void;
+  resolved?(messageKey: unknown, verdict: Verdict, ageMs: number, isTimeout: boolean): void;
   /** The task has logged an error. */
   erred?(message: string): void;
 }

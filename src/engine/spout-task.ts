@@ -232,7 +232,7 @@ export class SpoutTask extends Task<HostedSpout> {
     if (tree === this.latency.sample) this.latency.end(now);
     if (tree.span !== undefined) this.tracer?.end(tree.span, verdict);
     const spout = generation === this.generation && !this.#deaf ? this.instance : undefined;
-    this.observer?.resolved?.(messageKey(messageId), verdict, ageMs);
+    this.observer?.resolved?.(messageKey(messageId), verdict, ageMs, verdict !== "acked" && !tree.blame);
     let result: unknown;
     if (verdict === "acked") {
       this.counters.acked++;

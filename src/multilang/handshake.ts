@@ -1,3 +1,4 @@
+import { STORM_CONSUMERS } from "../topology/consumers.ts";
 import { PROGRAM_SOURCE } from "../topology/programs.ts";
 import { configOf, SETTINGS } from "../topology/settings.ts";
 import type { ComponentSpec, GroupingSpec, TopologySpec } from "../topology/spec.ts";
@@ -12,7 +13,7 @@ export interface Introduction {
 }
 
 /** Storm's conf lacks these unless they are set, and a client's own default applies only to an absent key. */
-const ABSENT_BY_DEFAULT = ["topology.subprocess.timeout.secs", "topology.multilang.serializer"];
+const ABSENT_BY_DEFAULT = ["topology.subprocess.timeout.secs", "topology.multilang.serializer", STORM_CONSUMERS];
 
 /** What each task of a component is told about the topology. */
 export function introducer(

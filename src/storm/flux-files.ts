@@ -29,11 +29,12 @@ export interface Sections {
   readonly spouts: readonly YamlNode[];
   readonly bolts: readonly YamlNode[];
   readonly trident: readonly YamlNode[];
+  readonly hooks: readonly YamlNode[];
   /** By file, since a later file may restate a stream, while a repeat within one is a mistake. */
   readonly streams: readonly (readonly YamlNode[])[];
 }
 
-const KEYS = ["name", "config", "components", "spouts", "bolts", "streams", "trident", "includes"] as const;
+const KEYS = ["name", "config", "components", "spouts", "bolts", "streams", "trident", "hooks", "includes"] as const;
 const JAVA_KEYS = ["workerHooks", "topologySource"] as const;
 const MAX_INCLUDES = 100;
 
@@ -98,6 +99,7 @@ async function readOne(file: string, text: string, filters: Filters, reader: Rea
     bolts: reader.list(sections.bolts, '"bolts"'),
     streams: [reader.list(sections.streams, '"streams"')],
     trident: reader.list(sections.trident, '"trident"'),
+    hooks: reader.list(sections.hooks, '"hooks"'),
     includes: reader.list(sections.includes, '"includes"'),
   };
 }
@@ -124,6 +126,7 @@ function merge(main: Sections, included: Sections, override: boolean): Sections 
     bolts: byId("bolts"),
     streams: [...main.streams, ...included.streams],
     trident: [...main.trident, ...included.trident],
+    hooks: [...main.hooks, ...included.hooks],
   };
 }
 

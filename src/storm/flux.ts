@@ -3,12 +3,14 @@ import type { Blueprint, SpecPath } from "../topology/blueprint.ts";
 import type { CustomGrouping } from "../topology/component.ts";
 import { describe, nameOf } from "../topology/describe.ts";
 import { withFronts } from "../topology/fronts.ts";
+import { markedForHooks } from "../topology/hooks.ts";
 import { InvalidTopologyError, inReadingOrder } from "../topology/problem.ts";
 import { type GroupingSpec, SPEC_VERSION } from "../topology/spec.ts";
 import { suggest } from "../topology/suggest.ts";
 import type { Draft } from "./draft.ts";
 import { readComponent } from "./flux-component.ts";
 import { type FileOptions, readSections, type Sections } from "./flux-files.ts";
+import { readHooks } from "./flux-hooks.ts";
 import { type Edge, readEdges } from "./flux-stream.ts";
 import { readRefs } from "./java-values.ts";
 import type { FluxScope, ImportModule } from "./module-export.ts";
@@ -58,16 +60,18 @@ export async function readFlux(file: string, options: FluxOptions): Promise<Blue
       })),
     ),
   );
+  const hooks = (await readHooks(sections.hooks, scope)).map((each, index) => places.take(["hooks", index], each));
   const trident = await readTridentSection(sections, scope);
   const blueprint: Blueprint = {
     spec: {
       version: SPEC_VERSION,
       name: name ? places.take(["name"], name) : parse(file).name,
-      config: Object.fromEntries(config),
+      config: markedForHooks(Object.fromEntries(config), hooks),
       components,
     },
     natives: new Map(drafts.flatMap(({ id, code }) => (code ? [[id, code]] : []))),
     groupings,
+    hooks,
     filled: Object.fromEntries(filler.used),
     problems: reader.problems,
     warnings: reader.warnings,

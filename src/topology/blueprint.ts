@@ -1,5 +1,6 @@
 import type { Exact } from "../values/value.ts";
 import type { CustomGrouping, NativeCode } from "./component.ts";
+import type { Hooks } from "./hooks.ts";
 import type { Location, Problem } from "./problem.ts";
 import type { ConfigSpec, TopologySpec } from "./spec.ts";
 
@@ -13,6 +14,7 @@ export interface Blueprint {
   readonly natives: ReadonlyMap<string, NativeCode>;
   /** By the name in the grouping's spec. */
   readonly groupings: ReadonlyMap<string, CustomGrouping>;
+  readonly hooks?: readonly Hooks[] | undefined;
   /** Mistakes that the front end found and the spec cannot show. Validation reports them with its own. */
   readonly problems: readonly Problem[];
   /** What the front end found that is legal, but probably not meant. */

@@ -3,6 +3,7 @@ import { callSite } from "./call-site.ts";
 import { type Calls, compile } from "./compile.ts";
 import type { Config, CustomGrouping } from "./component.ts";
 import type { BoltDefinition, SpoutDefinition } from "./definition.ts";
+import type { Hooks } from "./hooks.ts";
 import type { KEYLESS_GROUPINGS } from "./spec.ts";
 
 export type Grouping<FieldName = string> =
@@ -60,8 +61,13 @@ export interface Topology<G = unknown> {
 /** A topology, whatever its graph; or one of Trident. */
 export type AnyTopology = Readonly<Record<keyof Topology, unknown>> | { readonly newStream: unknown };
 
+export interface TopologyOptions {
+  readonly config?: Config;
+  readonly hooks?: readonly Hooks[];
+}
+
 /** Starts a topology. */
-export function topology(name: string, options: { readonly config?: Config } = {}): Topology {
+export function topology(name: string, options: TopologyOptions = {}): Topology {
   const header = { name, options, location: callSite(topology) };
   return topologyOf({ header, parts: [], connections: [] });
 }

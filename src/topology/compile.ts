@@ -5,6 +5,7 @@ import type { ComponentDefinition, Front } from "./definition.ts";
 import { definitionFault } from "./definition-fault.ts";
 import { describe, isPlainObject, nameOf } from "./describe.ts";
 import { withFronts } from "./fronts.ts";
+import { type Hooks, markedForHooks } from "./hooks.ts";
 import type { Location, Problem } from "./problem.ts";
 import {
   type ComponentSpec,
@@ -64,15 +65,17 @@ class Compiler {
 
   blueprint(): Blueprint {
     const { header, parts, connections } = this.#calls;
-    const options = this.#options(header.options, "the options of the topology", header, ["config"]);
+    const options = this.#options(header.options, "the options of the topology", header, ["config", "hooks"]);
+    const hooks = [options.hooks ?? []].flat() as Hooks[];
     const config = this.#options(options.config, "the config of the topology", header) as ConfigSpec;
     for (const part of parts) for (const input of part.inputs) this.#subscribe(part, input, part, INPUT_KEYS);
     for (const connection of connections) this.#connect(connection.input, connection);
     const components = parts.map((part) => this.#component(part));
     const blueprint: Blueprint = {
-      spec: { version: SPEC_VERSION, name: header.name, config, components },
+      spec: { version: SPEC_VERSION, name: header.name, config: markedForHooks(config, hooks), components },
       natives: this.#natives,
       groupings: this.#groupings,
+      hooks,
       problems: this.#problems,
       unreadable: this.#unreadable,
       locate: (path) => this.#locate(path),

@@ -77,6 +77,18 @@ const storeList = kind<readonly StoreSpec[]>(
   (value) => Array.isArray(value) && value.every((item) => store.accepts(item)),
 );
 
+const mapList = kind<readonly Config[]>(
+  "a list of maps",
+  { type: "array", items: { type: "object" } },
+  (value) => Array.isArray(value) && value.every(isPlainObject),
+);
+
+const httpUrl = kind<string>(
+  'an HTTP address, such as "http://localhost:4318"',
+  { type: "string", examples: ["http://localhost:4318"] },
+  (value) => typeof value === "string" && /^https?:\/\//i.test(value) && URL.canParse(value),
+);
+
 type Scope = "topology" | "component";
 
 function setting<T extends Value, Default extends T | null>(
@@ -204,6 +216,36 @@ export const SETTINGS = {
     rate,
     1 as number,
     "How many tuples of each task of a spout are [traced](tracing.md) in a second. 0: none.",
+  ),
+  "shamal.trace.otlp.endpoint": setting(
+    "topology",
+    httpUrl,
+    null,
+    "An OpenTelemetry collector that [gets the traces](metrics.md#exporting-traces), by OTLP over HTTP.",
+  ),
+  "shamal.metrics.consumers": setting(
+    "topology",
+    mapList,
+    null,
+    "[Metrics consumers](metrics.md#consumers): each has a `command` or `log: true`, and may have a `whitelist` or a `blacklist`.",
+  ),
+  "topology.metrics.consumer.register": setting(
+    "topology",
+    mapList,
+    null,
+    "Storm's metrics consumers. `LoggingMetricsConsumer` works, and any other `class` has no effect.",
+  ),
+  "topology.builtin.metrics.bucket.size.secs": setting(
+    "topology",
+    seconds,
+    60 as number,
+    "How often metrics consumers get a report.",
+  ),
+  "shamal.hooks": setting(
+    "topology",
+    flag,
+    false,
+    "Whether the topology's [hooks](metrics.md#hooks) run. Declaring one sets it.",
   ),
   "shamal.strict": setting(
     "topology",

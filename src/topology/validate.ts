@@ -3,6 +3,7 @@ import { checkComponents } from "./checks/components.ts";
 import { checkConfig, warnOfConfig } from "./checks/config.ts";
 import { checkDeadLetters } from "./checks/dead-letters.ts";
 import type { Findings } from "./checks/finding.ts";
+import { checkConsumers, checkHooks } from "./checks/hooks.ts";
 import { checkInputs } from "./checks/inputs.ts";
 import { checkKeyedState } from "./checks/keyed-state.ts";
 import { checkStdin } from "./checks/local-input.ts";
@@ -20,6 +21,8 @@ export function validate(blueprint: Blueprint): Problem[] {
     checkComponents,
     checkInputs,
     checkConfig,
+    checkHooks,
+    checkConsumers,
     checkSecrets,
     checkDeadLetters,
     checkKeyedState,

@@ -11,8 +11,10 @@ const NO_CODE = { natives: new Map(), groupings: new Map(), problems: [], locate
 export async function blueprintFor({ spec: text, code, resources }: Orders): Promise<Blueprint> {
   const spec = decodeSpec(text);
   const hasCustom = spec.components.some(({ inputs }) => inputs.some(({ grouping }) => grouping.type === "custom"));
-  if (!hasCustom && spec.components.every(({ shell }) => shell)) return { ...NO_CODE, spec };
-  if (!code) return refuse("this topology has native components, and its jar holds no code for them.", undefined);
+  const hasHooks = spec.config["shamal.hooks"] === true;
+  if (!hasCustom && !hasHooks && spec.components.every(({ shell }) => shell)) return { ...NO_CODE, spec };
+  if (!code)
+    return refuse("this topology has native components or hooks, and its jar holds no code for them.", undefined);
   const config = decodeConfig(code.given);
   const loaded =
     code.file === undefined

@@ -12,7 +12,10 @@ import { maskError, maskedLog } from "../secrets/mask.ts";
 import { Resolver } from "../secrets/resolve.ts";
 import { StateHost } from "../state/state-host.ts";
 import type { StoreKinds } from "../state/store-kind.ts";
+import type { TelemetryOptions } from "../telemetry/telemetry.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
+import { consumersOf } from "../topology/consumers.ts";
+import { settingsOf } from "../topology/settings.ts";
 import { layOutTasks } from "../topology/task-layout.ts";
 import { DrpcHost, type DrpcRoutes } from "./drpc-host.ts";
 import { STORES_WITHOUT_DISK, type StateFolder, storesAt } from "./stores.ts";
@@ -37,8 +40,10 @@ export class Worker {
   readonly #shells: ShellHost;
   readonly #state: StateHost;
   readonly #drpc: DrpcHost;
+  /** Absent if nothing asks for it, which saves loading it. */
+  readonly #telemetry: TelemetryOptions | undefined;
 
-  constructor({ spec: written, natives, groupings }: Blueprint, options: WorkerOptions) {
+  constructor({ spec: written, natives, groupings, hooks = [] }: Blueprint, options: WorkerOptions) {
     const { resources, observe, peers, timeline = systemClock, intercept = (_id, code) => code } = options;
     const { random = freshRandom() } = options;
     const { topologyId = topologyIdOf(written) } = options;
@@ -69,6 +74,11 @@ export class Worker {
       peers,
     });
     this.ask = probeOf(this.engine.insight);
+    const settings = settingsOf(spec.config);
+    const watched = { spec, insight: this.engine.insight, resources, clock: systemClock, timeline, log };
+    if (settings["shamal.hooks"] || settings["shamal.trace.otlp.endpoint"] || consumersOf(settings).length > 0) {
+      this.#telemetry = { ...watched, hooks: settings["shamal.hooks"] ? hooks : [] };
+    }
     if (secrets.error) this.engine.abort(secrets.error);
   }
 
@@ -78,11 +88,16 @@ export class Worker {
 
   /** Builds what needs building, lets `work` take the engine to its end, and releases what the children shared. */
   async session<T>(work: () => Promise<T>): Promise<T> {
+    const { stopping } = this.engine;
+    const abort = (error: Error) => this.engine.abort(error);
+    const telemetry = this.#telemetry && new (await import("../telemetry/telemetry.ts")).Telemetry(this.#telemetry);
     try {
-      await this.#shells.prepare(this.engine.stopping).catch((error) => this.engine.abort(error));
+      await this.#shells.prepare(stopping).catch(abort);
+      if (!stopping.aborted) await telemetry?.start(stopping).catch((error) => stopping.aborted || abort(error));
       return await work();
     } finally {
       maskError(this.engine.error);
+      await telemetry?.close();
       await this.#shells.close();
       await this.#state.close();
       await this.#drpc.close();

@@ -9,7 +9,8 @@ def measure(value):
     storm.metrics.count("sum", value)
     storm.metrics.gauge("last", value)
     storm.metrics.histogram("half", value / 2)
-    storm.metrics.count("seen", "x")`;
+    storm.metrics.count("seen", "x")
+measure.run()`;
 
 const CALLS = `
   metrics.count("seen");
@@ -61,7 +62,8 @@ test("metrics outlast the child that reported them", async () => {
     def crash(value):
         storm.metrics.count("seen")
         storm.log("sent")
-        if value == 0: os._exit(1)`;
+        if value == 0: os._exit(1)
+    crash.run()`;
   const { metrics } = await metricsOfChild((rig) => rig.storm(source), 1);
   expect(metrics.starts).toBe(2);
 });

@@ -137,6 +137,10 @@ export const SCHEMA = {
       ),
     ),
     trident: list(tridentStream, "The streams of a Trident topology, in place of spouts and bolts."),
+    hooks: list(
+      { anyOf: [text(), record({ module: text(), export: text() }, ["module"])] },
+      "Modules that export task hooks, worker hooks or a metrics consumer.",
+    ),
     includes: list({
       anyOf: [
         text(),

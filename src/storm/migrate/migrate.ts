@@ -48,6 +48,7 @@ export async function migrateFlux(file: string, options: FileOptions): Promise<M
     bolts: await listOf(sections.bolts, (node) => shortComponent(node, "bolt", scope)),
     streams: await listOf(withoutRestated(sections.streams), (node) => shortStream(node, scope)),
     trident: await listOf(sections.trident, async (node) => node),
+    hooks: await listOf(sections.hooks, async (node) => node),
   });
   for (const [id, node] of refs) {
     if (!isBean(node) || !node.foreignArgs) continue;

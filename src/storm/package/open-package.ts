@@ -5,6 +5,7 @@ import type { Blueprint } from "../../topology/blueprint.ts";
 import type { CustomGrouping, NativeCode } from "../../topology/component.ts";
 import type { ComponentDefinition } from "../../topology/definition.ts";
 import { evaluate } from "../../topology/evaluate.ts";
+import type { Hooks } from "../../topology/hooks.ts";
 import { type Location, refuse } from "../../topology/problem.ts";
 import type { ConfigSpec, TopologySpec } from "../../topology/spec.ts";
 import { decodeConfig } from "../../topology/spec-text.ts";
@@ -34,6 +35,7 @@ export interface CodeBundle {
   readonly topology?: unknown;
   readonly components?: readonly (readonly [id: string, definition: ComponentDefinition])[];
   readonly groupings?: readonly (readonly [name: string, grouping: CustomGrouping])[];
+  readonly hooks?: readonly Hooks[];
 }
 
 /** The topology in the unpacked resources of a jar that `shamal package` made. `config` is what `-c` adds now. */
@@ -48,13 +50,14 @@ export async function openPackage(resources: string, config: ConfigSpec, api: ob
   if (manifest.trident !== undefined) {
     const { buildDeclared } = await import("../trident-declared.ts");
     const declared = await buildDeclared(toPlain(manifest.trident) as DeclaredStream[], () => location);
-    return { ...declared, spec: manifest.spec, trident: manifest.trident };
+    return { ...declared, spec: manifest.spec, hooks: bundle.hooks, trident: manifest.trident };
   }
   const builtins = await Promise.all(manifest.builtins.map((entry) => remake(entry, manifest.spec, location)));
   const natives = [...builtins, ...(bundle.components ?? [])].map(
     ([id, { code }]) => [id, code as NativeCode] as const,
   );
-  return { spec: manifest.spec, natives: new Map(natives), groupings: new Map(bundle.groupings), ...placed };
+  const { groupings, hooks } = bundle;
+  return { spec: manifest.spec, natives: new Map(natives), groupings: new Map(groupings), hooks, ...placed };
 }
 
 async function remake([id, name, options]: Manifest["builtins"][number], spec: TopologySpec, at: Location) {

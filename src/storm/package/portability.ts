@@ -1,6 +1,7 @@
 import type { Blueprint, SpecPath } from "../../topology/blueprint.ts";
 import type { Findings } from "../../topology/checks/finding.ts";
 import { LOCAL_INPUT } from "../../topology/checks/local-input.ts";
+import { OWN_CONSUMERS } from "../../topology/consumers.ts";
 import { describe, nameOf } from "../../topology/describe.ts";
 import type { Problem } from "../../topology/problem.ts";
 import { parseReference, textsIn } from "../../topology/secret-reference.ts";
@@ -59,6 +60,10 @@ function* checkConfig(config: ConfigSpec, at: SpecPath, owner: string): Findings
     } else if (key === "shamal.drpc.function" && value !== null) {
       const fix = "Submit to a Shamal cluster.";
       yield { path, message: `the DRPC function${owner} is not portable: it needs Shamal's DRPC server. ${fix}` };
+    } else if (key === "shamal.hooks" && value === true) {
+      yield { path, message: `hooks are not portable: they run in Shamal's workers. Add -c ${key}=false.` };
+    } else if ((key === OWN_CONSUMERS || key === "shamal.trace.otlp.endpoint") && value !== null) {
+      yield { path, message: `config "${key}" needs Shamal's workers. Remove it, or submit to a Shamal cluster.` };
     } else if (key === LOCAL_INPUT) {
       const fix = "Read from a server, or submit to a Shamal cluster.";
       yield {

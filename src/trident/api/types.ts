@@ -1,4 +1,5 @@
 // The fluent API as the compiler sees it. `F` is the type of a stream's rows.
+import type { TopologyOptions } from "../../topology/builder.ts";
 import type { Config } from "../../topology/component.ts";
 import type { BoltDefinition, FieldList } from "../../topology/definition.ts";
 import type { StateStore, StoreSpec } from "../../topology/state-store.ts";
@@ -188,6 +189,4 @@ export interface TridentTopology {
   newStaticState<S extends State>(name: string, state: StateDefinition<S>): TridentState<S, never, never>;
 }
 
-export interface TridentOptions {
-  readonly config?: Config;
-}
+export type TridentOptions = TopologyOptions;
