@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { COMMAND, shamal } from "../cli/shamal.ts";
+import { Rig } from "../support/child-rig.ts";
 import { metricsContract, metricsOfChild } from "./metrics-contract.ts";
 
 const PYTHON = `
@@ -43,6 +44,7 @@ metricsContract("shamal serve", (rig) => ({ command: [...COMMAND, "serve", rig.f
 
 test("Storm's form counts, and a stock client can send the other kinds in its params", async () => {
   const source = `
+    handshake()
     for each in tuples():
         for params in (None, 2, 1.0): send(command="metrics", name="seen", params=params)
         send(command="metrics", name="level", params={"gauge": 10**20})
@@ -56,16 +58,19 @@ test("Storm's form counts, and a stock client can send the other kinds in its pa
 });
 
 test("metrics outlast the child that reported them", async () => {
-  const source = `
+  const rig = new Rig();
+  const child = rig.storm(`
     storm.metrics.count("starts")
     @storm.bolt
     def crash(value):
-        storm.metrics.count("seen")
-        storm.log("sent")
-        if value == 0: os._exit(1)
-    crash.run()`;
-  const { metrics } = await metricsOfChild((rig) => rig.storm(source), 1);
-  expect(metrics.starts).toBe(2);
+        if os.path.exists("crashed"): return
+        open("crashed", "w").close()
+        storm.log("this takes what is pending with it")
+        os._exit(1)
+    crash.run()`);
+  const config = { "shamal.metrics.consumers": [{ log: true, whitelist: ["^starts"] }] };
+  await rig.bolt(child, [[1]], { replay: true, config });
+  expect(rig.at("info")).toContain("metrics: starts=2");
 });
 
 test("feed ends with the child's metrics", async () => {
