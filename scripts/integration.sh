@@ -22,7 +22,7 @@ while [[ $# -gt 0 && $1 != -* ]]; do
     deno) tools+=(deno) ;;
     state | trident) tools+=(python ruby storm zookeeper) ;;
     connectors) tools+=(storm zookeeper kafka redis memcached) ;;
-    ui) tools+=(chromium promtool python streamparse) ;;
+    ui) tools+=(chromium promtool otlp python streamparse) ;;
     chaos) ;;
     *) usage "unknown area \"$1\"" ;;
   esac

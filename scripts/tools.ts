@@ -34,3 +34,8 @@ export const kafkaHome = join(toolsDir, "kafka");
 
 /** A venv with Quix Streams. */
 export const quixPython = join(toolsDir, "quix/bin/python3");
+
+export const promtoolPath = join(toolsDir, "promtool/usr/bin/promtool");
+
+/** A venv with OpenTelemetry's protobuf classes. */
+export const otlpPython = join(toolsDir, "otlp/bin/python3");

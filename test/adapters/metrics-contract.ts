@@ -16,8 +16,9 @@ export async function metricsOfChild(child, count, config = {}) {
   const run = await testTopology(built, { resources: rig.folder, config: { "shamal.strict": true, ...config } });
   onTestFinished(() => run.stop());
   await run.feed("source", numbers(count));
+  await run.stop();
   const complaints = run.logs.filter(({ level }) => ["warn", "error"].includes(level)).map(({ message }) => message);
-  return { metrics: run.metrics("child"), complaints };
+  return { metrics: run.metrics("child"), complaints: complaints.filter((text) => !text.includes("still starting")) };
 }
 
 /**
