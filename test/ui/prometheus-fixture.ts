@@ -32,7 +32,7 @@ export function scrapeOf(...tasks) {
 }
 
 const ORDINARY = ["words.seen", "words seen", "wordsSeen", "rows_total", "row_count", "lookup_ms", "hit counter", "x"];
-const ODD = ['a"b\\c\nd', "größe", "件数", "😀", "\ud800", "9", "_", "x_bucket", "x_sum", "x_values", "total", "le"];
+const ODD = ['a"x\\y\nz', "größe", "件数", "😀", "\ud800", "9", "_", "x_bucket", "x_sum", "x_values", "total", "le"];
 
 /** Every name as every kind. */
 export function awkwardScrape() {
