@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { basicBolt, topology } from "../../src/index.ts";
 import { testTopology } from "../../src/testing/index.ts";
-import { shamal } from "../cli/shamal.ts";
+import { shamal, startShamal } from "../cli/shamal.ts";
 import { numbers, Rig } from "../support/child-rig.ts";
+import { freePort } from "../support/free-port.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 import { listSpout } from "../support/simulation.ts";
 
@@ -94,11 +95,15 @@ streams: [{ from: source, to: work }]`,
   "source.py": "import storm\n@storm.spout\ndef source():\n    yield from range(50)\nsource.run()",
   "work.py": "import storm\n@storm.bolt\ndef work(value):\n    storm.metrics.count('seen')\nwork.run()",
   "consume.py":
-    "import json, sys\nprint('consumed', sum(json.loads(line)['points'][0]['value'] for line in sys.stdin))",
+    "import json, sys\nfor line in sys.stdin: print('consumed', json.loads(line)['points'][0]['value'], flush=True)",
   "hooks.ts": `
 let executed = 0;
 export const audit = { execute: () => executed++, shutdown: ({ log }) => log.info("hooked " + executed) };`,
 };
+
+function totalOf(word, log) {
+  return [...log.matchAll(new RegExp(`${word} (\\d+)`, "g"))].reduce((sum, [, count]) => sum + Number(count), 0);
+}
 
 test.each(["t.yaml", "t.jar"])("hooks and a command run in each of two workers, from %s", async (file) => {
   const folder = scratchFolder(PROJECT);
@@ -107,9 +112,30 @@ test.each(["t.yaml", "t.jar"])("hooks and a command run in each of two workers, 
     expect(readFileSync(join(folder, file)).includes("code.mjs")).toBe(true);
   }
   const { status, stderr } = await shamal(`run ${file}`, folder);
-  const total = (word) => [...stderr.matchAll(new RegExp(`${word} (\\d+)`, "g"))].reduce((sum, [, n]) => sum + +n, 0);
-  expect([status, total("consumed"), total("hooked")], stderr).toEqual([0, 50, 50]);
+  expect([status, totalOf("consumed", stderr), totalOf("hooked", stderr)], stderr).toEqual([0, 50, 50]);
   expect(stderr).toContain("have no effect here: topology.metrics.consumer.register (com.example.Graphite)");
+});
+
+test("they run on a cluster too, until the topology is killed", async () => {
+  const [nimbus, ...slots] = [await freePort(), await freePort(), await freePort()];
+  const config = `drpc.port: 0\ndrpc.http.port: 0\nui.port: 0\nnimbus.thrift.port: ${nimbus}\nsupervisor.slots.ports: [${slots}]\n`;
+  const { child, cwd, output, ended } = startShamal("dev-cluster --config c.yaml", { ...PROJECT, "c.yaml": config });
+  onTestFinished(async () => void (child.kill() && (await ended)));
+  await expect.poll(() => output.stderr).toContain("this Nimbus leads");
+  const often = "-c topology.builtin.metrics.bucket.size.secs=0.1";
+  expect(await shamal(`submit t.yaml --config c.yaml ${often}`, cwd)).toMatchObject({ status: 0 });
+  const folder = join(cwd, "storm-local/logs");
+  const files = () => readdirSync(folder, { recursive: true }).filter((path) => path.endsWith("worker.log"));
+  const total = (word) =>
+    totalOf(
+      word,
+      files()
+        .map((path) => readFileSync(join(folder, path), "utf8"))
+        .join(),
+    );
+  await expect.poll(() => total("consumed")).toBe(50);
+  expect(await shamal("kill t -w 5 --config c.yaml", cwd)).toMatchObject({ status: 0 });
+  await expect.poll(() => total("hooked")).toBe(50);
 });
 
 test("a mistake in the section hooks has its place", async () => {
