@@ -19,6 +19,8 @@ export interface Launch {
   readonly venv: string;
   /** A folder for the host's own files. */
   readonly scratch: string;
+  /** For Shamal: serves the UI, and has its metrics scraped. */
+  readonly isWatched?: boolean;
 }
 
 export type Host = Pick<HostProcess, "startedEpochSecs" | "until" | "peakMegabytes" | "ownMegabytes" | "kill">;
@@ -26,11 +28,28 @@ export type Host = Pick<HostProcess, "startedEpochSecs" | "until" | "peakMegabyt
 export const HOSTS = { Shamal: startShamal, Storm: startStorm, "Storm cluster": startStormCluster };
 export type HostName = keyof typeof HOSTS;
 
-function startShamal(launch: Launch): HostProcess {
+const UI_START_SECS = 30;
+/** Prometheus would by default come once a minute. */
+const SCRAPE_MS = 1000;
+
+async function startShamal(launch: Launch): Promise<HostProcess> {
   const options = settings(launch).flatMap((setting) => ["-c", setting]);
   const state = ["--state-dir", join(launch.scratch, "state")];
   const args = [cliPath, "run", launch.topology, "--resources", launch.resources, ...state, ...options];
-  return new HostProcess("Shamal", process.execPath, args, environment(launch), join(launch.scratch, "host.log"));
+  const logFile = join(launch.scratch, "host.log");
+  if (launch.isWatched) args.push("--ui", "-c", "ui.port=0");
+  const host = new HostProcess("Shamal", process.execPath, args, environment(launch), logFile);
+  if (launch.isWatched) await scrapeWhileUp(host, logFile);
+  return host;
+}
+
+async function scrapeWhileUp(host: HostProcess, logFile: string): Promise<void> {
+  const urlOf = () => /the UI is at (\S+)/.exec(readFileSync(logFile, "utf8"))?.[1];
+  await host.until("its UI", () => urlOf() !== undefined, UI_START_SECS);
+  const url = `${urlOf()}/metrics`;
+  const scrape = async () => (await fetch(url)).text();
+  await scrape();
+  const timer = setInterval(() => scrape().catch(() => clearInterval(timer)), SCRAPE_MS).unref();
 }
 
 /** Storm's local mode listens on every interface, so it gets a network namespace that has only loopback. */

@@ -132,6 +132,20 @@ export const ROWS = {
     baseline: TRIALS.shamalFewKeys,
     target: { atMostTimes: 1.2 },
   },
+  watched: {
+    title: "Python adapter with the UI, scrapes and default sampling against none, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalAdapterWatched,
+    baseline: TRIALS.shamalAdapterUntraced,
+    target: { timesBetter: 0.95 },
+  },
+  "watched-native": {
+    title: "The same with TypeScript components, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalNativeWatched,
+    baseline: TRIALS.shamalNativeUntraced,
+    target: { timesBetter: 0.95 },
+  },
 } satisfies Record<string, Row>;
 
 export type RowName = keyof typeof ROWS;

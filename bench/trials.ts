@@ -3,7 +3,7 @@ import { bareVenvDir, stockClientsDir, venvDir } from "../scripts/tools.ts";
 import { type HostName, type Launch, workloadsDir } from "./hosts.ts";
 
 /** One workload on one host. */
-export interface Trial extends Pick<Launch, "topology" | "venv" | "config"> {
+export interface Trial extends Pick<Launch, "topology" | "venv" | "config" | "isWatched"> {
   readonly name: string;
   readonly host: HostName;
   /** A folder whose files go beside the scripts, to supply the module `storm`. */
@@ -22,6 +22,8 @@ const ruby = { ...withStorm, topology: join(workloadsDir, "with-ruby.yaml"), too
 const javascript = { ...withStorm, topology: join(workloadsDir, "with-javascript.yaml") };
 const withAdapters = { "shamal.use.adapters": "true" };
 const paced = { "workload.rate": 200 };
+const untraced = { config: { "shamal.trace.per.sec": 0 } };
+const nativeHere = { ...native, host: "Shamal", topology: join(workloadsDir, "native.ts") } as const;
 const twoWorkers = { ...native, name: "native, two workers", config: { "topology.workers": 2 } };
 
 /** Storm would start a batch every 500 ms, and one at a time. */
@@ -57,7 +59,11 @@ export const TRIALS = {
   shamalPystorm: { ...pystorm, host: "Shamal" },
   shamalPystormBatched: { ...pystorm, name: "pystorm, batched", host: "Shamal", config: withAdapters },
   stormPystorm: { ...pystorm, host: "Storm" },
-  shamalNative: { ...native, host: "Shamal", topology: join(workloadsDir, "native.ts") },
+  shamalNative: nativeHere,
+  shamalNativeWatched: { ...nativeHere, name: "native, watched", isWatched: true },
+  shamalNativeUntraced: { ...nativeHere, name: "native, untraced", ...untraced },
+  shamalAdapterWatched: { ...withStorm, name: "Python adapter, watched", host: "Shamal", isWatched: true },
+  shamalAdapterUntraced: { ...withStorm, name: "Python adapter, untraced", host: "Shamal", ...untraced },
   stormNative: { ...native, host: "Storm", topology: "NativeWordCount" },
   shamalWorkers: { ...twoWorkers, host: "Shamal", topology: join(workloadsDir, "native.ts") },
   stormWorkers: { ...twoWorkers, host: "Storm cluster", topology: "NativeWordCount" },

@@ -166,9 +166,11 @@ export class BoltTask extends Task<HostedBolt> {
 
   /** Shows a search every tuple that this task keeps from its verdict. */
   submitTo<Key>(search: Search<Key>): void {
-    this.#holdings.forEach(search.visitor(this.id, "held"));
+    const [held, queued] = [search.visitor(this.id, "held"), search.visitor(this.id, "queued")];
+    const unbegun = new Set(this.state === "running" ? this.instance?.unbegun?.() : []);
+    this.#holdings.forEach((tuple) => (unbegun.has(tuple) ? queued : held)(tuple));
     this.#deferred?.forEach(search.visitor(this.id, "unsaved"));
-    this.inbox.forEach(search.visitor(this.id, "queued"));
+    this.inbox.forEach(queued);
   }
 
   protected override erred(message: string): void {

@@ -121,7 +121,10 @@ export interface HostedSpout extends Omit<Spout, "open">, Hosted {
   nameOf?(id: unknown): unknown;
 }
 
-export type HostedBolt = Bolt<Fields, HostBoltOutput> & Hosted;
+export interface HostedBolt extends Bolt<Fields, HostBoltOutput>, Hosted {
+  /** Tuples that it has been handed, and has not begun on. */
+  unbegun?(): Iterable<EngineTuple>;
+}
 
 export interface HostedSpoutCode {
   readonly role: "spout";

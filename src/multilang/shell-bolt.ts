@@ -86,6 +86,11 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
     this.#conversation.flush();
   }
 
+  /** The first that the child has not shown to have read may be the one that it is on. */
+  unbegun(): Iterable<EngineTuple> {
+    return this.#feed.deliveries.from(this.#feed.window.readUpTo + 2);
+  }
+
   preface(): string | undefined {
     return this.#state?.link?.takeAhead();
   }

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { Engine } from "../../src/engine/engine.ts";
+import { Tracer } from "../../src/engine/insight/tracer.ts";
 import { Random } from "../../src/engine/random.ts";
 import { spout } from "../../src/index.ts";
 import { StateHost } from "../../src/state/state-host.ts";
@@ -72,11 +73,12 @@ export async function simulate(build, { seed = 1, config = {}, during = () => {}
     timeline: clock,
     random: new Random([seed]),
     log,
+    tracer: new Tracer(() => clock.now(), new Random([seed, 3])),
     services: new StateHost(spec.name),
   });
   during(engine, clock);
   const summary = await clock.drive(engine.run(limits));
-  return { ...summary, logs, log: logs.map(({ message }) => message).join("\n"), clock };
+  return { ...summary, logs, log: logs.map(({ message }) => message).join("\n"), clock, engine };
 }
 
 /** Emits each row once, with its index as its id, and records the verdicts. */

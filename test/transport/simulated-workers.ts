@@ -2,6 +2,7 @@ import { Conductor } from "../../src/engine/conductor.ts";
 import { together } from "../../src/engine/directive.ts";
 import { Ending } from "../../src/engine/ending.ts";
 import { Engine } from "../../src/engine/engine.ts";
+import { Tracer } from "../../src/engine/insight/tracer.ts";
 import { Random } from "../../src/engine/random.ts";
 import { divide, executorsOf } from "../../src/placement/divide.ts";
 import { StateHost } from "../../src/state/state-host.ts";
@@ -65,6 +66,7 @@ export class SimulatedWorkers {
       resources: "/",
       timeline: clock,
       peers: process.mesh,
+      tracer: new Tracer(() => this.clock.now(), new Random([port, 3])),
       services: new StateHost(spec.name),
     });
     process.accept = reception("run", process.mesh, process.engine);

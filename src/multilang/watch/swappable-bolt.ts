@@ -41,6 +41,10 @@ export class SwappableBolt implements HostedBolt, Swappable {
     this.#current.flush();
   }
 
+  unbegun(): Iterable<EngineTuple> {
+    return this.#current.unbegun();
+  }
+
   caughtUp(): boolean {
     return !this.#held && this.#inherited.size === 0 && this.#current.caughtUp();
   }

@@ -72,6 +72,10 @@ export class SwappableSpout implements HostedSpout, Swappable {
     this.#current.flush();
   }
 
+  nameOf(id: unknown): unknown {
+    return this.#current.nameOf?.(id);
+  }
+
   caughtUp(): boolean {
     return !this.#swapping && this.#current.caughtUp();
   }

@@ -60,6 +60,6 @@ function adviceOn({ tasks, busiest, busy, thread }: Suspect): string {
     const hasMost = others.every(({ executed }) => executed < busiest.executed / 2);
     return `Task ${busiest.task} ${hasMost ? "gets most of the tuples: check the grouping for a hot key" : "is slower than the others"}.`;
   }
-  if (thread >= busy / 2) return "Its code shares its worker's one thread: make it faster, or use more workers.";
+  if (thread >= BEHIND) return "Its code shares its worker's one thread: make it faster, or use more workers.";
   return busy < BUSY ? "Check what it waits for, and whether it acks." : "Give it more parallelism, or make it faster.";
 }

@@ -23,12 +23,10 @@ export function failuresView(found: readonly FailuresFound[], names: Names, limi
   const recent = found.flatMap((each) => each.recent.toReversed()).sort((a, b) => b.timeMs - a.timeMs);
   return {
     causes: [...causes.values()].sort((a, b) => b.count - a.count),
-    recent: recent
-      .slice(0, limit)
-      .map((failure) => ({
-        ...failure,
-        spout: names.componentOf(failure.spoutTask),
-        blames: failure.blames.map(blameView),
-      })),
+    recent: recent.slice(0, limit).map((failure) => ({
+      ...failure,
+      spout: names.componentOf(failure.spoutTask),
+      blames: failure.blames.map(blameView),
+    })),
   };
 }

@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { conceal } from "../../src/secrets/mask.ts";
+import { configView, maskedCommand } from "../../src/ui/config-view.ts";
+
+test("what is a secret, or looks like one, is hidden at any depth", () => {
+  conceal("Xk3resolved");
+  const view = configView({
+    "db.password": 12345,
+    "storm.zookeeper.auth.payload": "me:hush",
+    "topology.environment": { AWS_SECRET_ACCESS_KEY: "hush", DB_PASS: "hush", LANG: "C" },
+    servers: [{ url: "redis://me:hu@sh@cache:6379/0" }, "jdbc:x://db/app?user=me&password=hush&ssl=true"],
+    note: "it is Xk3resolved",
+    "api.token": "secret:env:TOKEN",
+    "topology.workers": 2,
+  });
+  expect(view).toEqual({
+    "db.password": '"***"',
+    "storm.zookeeper.auth.payload": '"***"',
+    "topology.environment": '{"AWS_SECRET_ACCESS_KEY":"***","DB_PASS":"***","LANG":"C"}',
+    servers: '[{"url":"redis://me:***@cache:6379/0"},"jdbc:x://db/app?user=me&password=***&ssl=true"]',
+    note: '"it is ***"',
+    "api.token": '"secret:env:TOKEN"',
+    "topology.workers": "2",
+  });
+  expect(maskedCommand(["tokenize.py", "en", "--password", "hush", "--api-key=hush"]).join(" ")).toBe(
+    "tokenize.py en --password *** --api-key=***",
+  );
+});
