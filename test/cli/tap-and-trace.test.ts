@@ -95,7 +95,7 @@ test.each([1, 3])(
     const { now, tasks } = await views.component({ topology, component: "slow" });
     // Eight tuples are in its pipe at a time, and their wait there is not its latency.
     expect(now.latencyMs).toBeGreaterThan(20);
-  expect(now.latencyMs * now.ackedRate).toBeLessThan(2000);
+    expect(now.latencyMs * now.ackedRate).toBeLessThan(2000);
     expect(tasks[0].children).toEqual([
       expect.objectContaining({ pid: expect.any(Number), rssBytes: expect.any(Number) }),
     ]);

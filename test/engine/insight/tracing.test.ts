@@ -75,7 +75,9 @@ test("a tap takes its sample and lets go; it shows the input of a bolt that emit
     taps.push(tap("s"), tap("b"), tap("a", "other"));
   };
   const { engine } = await simulate(build, { during, durationSecs: 0.1 });
-  const shown = (await Promise.all(taps)).map((tuples) => tuples.map(({ component, values }) => `${component} ${values}`));
+  const shown = (await Promise.all(taps)).map((tuples) =>
+    tuples.map(({ component, values }) => `${component} ${values}`),
+  );
   expect(shown).toEqual([["s 0", "s 1"], ['a "0.0"', 'a "1.0"'], []]);
   expect(engine.insight.tasks.map(({ observer }) => observer)).toEqual([undefined, undefined, undefined]);
 });
