@@ -46,6 +46,10 @@ export function address({ host, port }: { host?: string | undefined; port?: numb
   return host === undefined || port === undefined ? host : `${host}:${port}`;
 }
 
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 export function sentence(text: string): string {
   return /[.!?]$/.test(text) ? text : `${text}.`;
 }

@@ -1,4 +1,5 @@
 import type { StepView, TaskView, TopologyBrief } from "../../src/ui/views.ts";
+import { capitalised } from "../core/format.ts";
 import { Icon } from "./icon.tsx";
 
 export type Tone = "good" | "warn" | "bad" | "plain";
@@ -23,7 +24,7 @@ const TONES: Partial<Record<State, Tone>> = {
 export function StateBadge({ state }: { state: State }) {
   return (
     <span class="badge state" data-tone={TONES[state] ?? "plain"}>
-      {state.charAt(0).toUpperCase() + state.slice(1).toLowerCase()}
+      {capitalised(state.toLowerCase())}
     </span>
   );
 }
