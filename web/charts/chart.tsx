@@ -100,7 +100,7 @@ export function Chart({ title, history, series, format, top }: Props) {
           <text x={right} y={height - 4} text-anchor="end">
             {time(endMs)}
           </text>
-          {series.toReversed().map((one) => {
+          {series.map((one) => {
             const runs = runsOf(one);
             return (
               <g key={one.field} data-look={one.look}>

@@ -1,7 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import type { TopologyView } from "../../src/ui/views.ts";
 import { useSize } from "../core/dom.ts";
-import { sumOf } from "../core/sum.ts";
 import { Card } from "../parts/card.tsx";
 import { IconButton } from "../parts/icon.tsx";
 import { holds, SearchBox } from "../parts/search-box.tsx";
@@ -87,7 +86,7 @@ export function GraphCard({ topology }: { topology: TopologyView }) {
               component={component}
               centre={drawing.centres.get(component.id) ?? { x: 0, y: 0 }}
               isBottleneck={component.id === bottleneck?.component}
-              blamed={sumOf(causes, ({ blame, count }) => (blame?.component === component.id ? count : 0))}
+              causes={causes.filter(({ blame }) => blame?.component === component.id)}
               match={matchOf(component.id)}
               onPoint={setPointed}
             />

@@ -1,7 +1,8 @@
-import type { ComponentView } from "../../src/ui/views.ts";
+import type { CauseView, ComponentView } from "../../src/ui/views.ts";
 import type { Point } from "../charts/scale.ts";
 import { brief, duration, plural, rate } from "../core/format.ts";
 import { linkTo } from "../core/route.ts";
+import { sumOf } from "../core/sum.ts";
 import { BottleneckBadge } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Meter } from "../parts/meter.tsx";
@@ -12,15 +13,17 @@ interface Props {
   readonly component: ComponentView;
   readonly centre: Point;
   readonly isBottleneck: boolean;
-  /** How many failed tuples are laid to it. */
-  readonly blamed: number;
+  /** Those that are laid to it. */
+  readonly causes: readonly CauseView[];
   /** While the user looks for a component. */
   readonly match: "current" | "yes" | "no" | undefined;
   readonly onPoint: (id: string | undefined) => void;
 }
 
-export function Node({ topology, component, centre, isBottleneck, blamed, match, onPoint }: Props) {
+export function Node({ topology, component, centre, isBottleneck, causes, match, onPoint }: Props) {
   const { id, role, now, taskCount } = component;
+  const blamed = sumOf(causes, ({ count }) => count);
+  const fate = causes.every(({ isTimeout }) => isTimeout) ? "timed out here" : "failed here";
   const [left, top] = [centre.x - NODE.width / 2, centre.y - NODE.height / 2];
   return (
     <a
@@ -42,7 +45,7 @@ export function Node({ topology, component, centre, isBottleneck, blamed, match,
         {blamed > 0 && (
           <span class="badge solid" data-tone="bad">
             <Icon name="alert" />
-            {brief(blamed)} {!isBottleneck && "failed here"}
+            {brief(blamed)} {!isBottleneck && <span class="fate">{fate}</span>}
           </span>
         )}
       </span>

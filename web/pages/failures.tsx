@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import type { BlameView, CauseView, FailureView } from "../../src/ui/views.ts";
 import { count, duration, time } from "../core/format.ts";
 import { useView } from "../core/poll.ts";
@@ -9,6 +10,7 @@ import { ComponentLink } from "../parts/component-link.tsx";
 import { gistOf } from "../parts/errors-card.tsx";
 import { Meter } from "../parts/meter.tsx";
 import { Loaded } from "../parts/notice.tsx";
+import { SearchBox } from "../parts/search-box.tsx";
 import { Steady } from "../parts/steady.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 
@@ -39,7 +41,8 @@ function Blame({ topology, blame }: { topology: string; blame: BlameView | undef
   );
 }
 
-function causeColumns(topology: string, total: number): Column<CauseView>[] {
+function causeColumns(topology: string, causes: readonly CauseView[]): Column<CauseView>[] {
+  const total = sumOf(causes, (cause) => cause.count);
   return [
     { title: "Tuples", kind: "number", cell: (cause) => <strong>{count(cause.count)}</strong> },
     { title: "Share", cell: (cause) => <Meter share={cause.count / total} tone="bad" /> },
@@ -66,35 +69,33 @@ function failureColumns(topology: string): Column<FailureView>[] {
 }
 
 export function FailuresPage({ topology }: { topology: string }) {
+  const [wanted, setWanted] = useState("");
+  const search = <SearchBox label="Find a message id" value={wanted} onChange={setWanted} />;
+  const listOf = (failures: readonly FailureView[]) => (
+    <Table
+      columns={failureColumns(topology)}
+      rows={failures}
+      keyOf={({ spoutTask, messageId, timeMs }) => `${spoutTask} ${timeMs} ${messageId}`}
+      empty={wanted === "" ? EMPTY : "No recent failure has exactly that message id."}
+    />
+  );
   return (
-    <Loaded polled={useView("failures", { topology })}>
-      {({ causes, recent }) => {
-        const total = sumOf(causes, (cause) => cause.count);
-        return (
-          <>
-            <Card title="Causes" note="Every failed tuple counts, sampled or not">
-              <Table
-                columns={causeColumns(topology, total)}
-                rows={causes}
-                keyOf={({ spout, isTimeout, blame }) => JSON.stringify([spout, isTimeout, blame?.task, blame?.role])}
-                empty={EMPTY}
-              />
-            </Card>
-            <Card title="Recent failures" note="The newest first">
-              <Steady items={recent}>
-                {(shown) => (
-                  <Table
-                    columns={failureColumns(topology)}
-                    rows={shown}
-                    keyOf={({ spoutTask, messageId, timeMs }) => `${spoutTask} ${timeMs} ${messageId}`}
-                    empty={EMPTY}
-                  />
-                )}
-              </Steady>
-            </Card>
-          </>
-        );
-      }}
+    <Loaded polled={useView("failures", { topology, messageId: wanted })}>
+      {({ causes, recent }) => (
+        <>
+          <Card title="Causes" note="Every failed tuple counts, sampled or not">
+            <Table
+              columns={causeColumns(topology, causes)}
+              rows={causes}
+              keyOf={({ spout, isTimeout, blame }) => JSON.stringify([spout, isTimeout, blame?.task, blame?.role])}
+              empty={EMPTY}
+            />
+          </Card>
+          <Card title="Recent failures" note="The newest first" tools={search}>
+            {wanted === "" ? <Steady items={recent}>{listOf}</Steady> : listOf(recent)}
+          </Card>
+        </>
+      )}
     </Loaded>
   );
 }

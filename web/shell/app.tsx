@@ -46,7 +46,8 @@ export function App() {
       {state === "lost" && (
         <div class="banner" role="alert">
           <Icon name="alert" />
-          <strong>The server does not answer.</strong> What you see is its last word. Trying again every second.
+          <strong>The server does not answer.</strong> These are the last figures that it gave. Trying again every
+          second.
         </div>
       )}
       <main ref={main} tabIndex={-1} data-connection={state}>

@@ -11,10 +11,13 @@ function Histogram({ metric: { bounds, value } }: { metric: Extract<UserMetric, 
   const most = Math.max(1, ...value.counts);
   const rangeOf = (bucket: number) => (bucket < bounds.length ? `up to ${bounds[bucket]}` : `over ${bounds.at(-1)}`);
   const mean = meanOf(value);
+  // The bounds span many powers of ten, of which the values take a few.
+  const [first, last] = [value.counts.findIndex(Boolean), value.counts.findLastIndex(Boolean)];
+  const buckets = [...value.counts.entries()].slice(Math.max(first - 2, 0), last + 3);
   return (
     <span class="row">
       <span class="histogram">
-        {value.counts.map((amount, bucket) => (
+        {buckets.map(([bucket, amount]) => (
           <span
             key={bucket}
             title={`${rangeOf(bucket)}: ${count(amount)}`}

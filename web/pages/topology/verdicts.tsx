@@ -6,9 +6,10 @@ import { ComponentLink } from "../../parts/component-link.tsx";
 import { Verdict } from "../../parts/verdict.tsx";
 import { NO_BLAME } from "../failures.tsx";
 
-const CAUSES_SHOWN = 2;
+const CAUSES_SHOWN = 3;
 
-export function PaceVerdict({ topology: { id, bottleneck, status, workers } }: { topology: TopologyView }) {
+export function PaceVerdict({ topology }: { topology: TopologyView }) {
+  const { id, bottleneck, status, workers, history } = topology;
   if (bottleneck) {
     const headline = (
       <>
@@ -26,6 +27,13 @@ export function PaceVerdict({ topology: { id, bottleneck, status, workers } }: {
     return (
       <Verdict topic="Pace" tone="warn" icon="alert" headline={`No answer from ${plural(silent.length, "worker")}`}>
         <p>{sentence(`${silent[0]?.name}: ${silent[0]?.trouble}`)}</p>
+      </Verdict>
+    );
+  }
+  if (status === "ACTIVE" && history.length === 0) {
+    return (
+      <Verdict topic="Pace" tone="plain" icon="play" headline="Measuring">
+        <p>The first figures take a few seconds.</p>
       </Verdict>
     );
   }
