@@ -20,8 +20,12 @@ export class Output {
   }
 
   /** The run's log. From here on it also takes what the user's code prints to stderr. */
-  openLog(level: LogLevel): LogSink {
-    const log = createLogSink({ format: this.#format, level, write: (text) => this.terminal.write(text) });
+  openLog(level: LogLevel, afterWrite?: (length: number) => void): LogSink {
+    const write = (text: string) => {
+      this.terminal.write(text);
+      afterWrite?.(text.length);
+    };
+    const log = createLogSink({ format: this.#format, level, write });
     captureStderr(log);
     return log;
   }

@@ -3,6 +3,7 @@ import process from "node:process";
 import type { ZooKeeperConfig } from "../cluster/daemon-config.ts";
 import { describeError } from "../engine/errors.ts";
 import type { LogSink } from "../engine/log.ts";
+import { roller } from "../observe/logs/roll.ts";
 import type { StoreKinds } from "../state/store-kind.ts";
 import { InvalidTopologyError } from "../topology/problem.ts";
 import { readOrders } from "../worker/orders.ts";
@@ -20,7 +21,8 @@ async function main(folder: string): Promise<number> {
     output.error(`${folder} holds no orders of this version of Shamal.`);
     return EXIT.usage;
   }
-  const worker = new SeatedWorker(folder, orders, output.openLog("trace"));
+  const roll = roller(() => worker.orders.log);
+  const worker: SeatedWorker = new SeatedWorker(folder, orders, output.openLog("trace", roll));
   // On a cluster, stdout is the worker's log too.
   if (!orders.local) captureStdout(worker.log);
   const stop = new AbortController();

@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ComponentStats } from "../engine/summary.ts";
+import type { RolledLog } from "../observe/logs/roll.ts";
 import type { LogLevel } from "../topology/component.ts";
 import type { Access } from "../transport/access.ts";
 import type { Roster } from "../transport/roster.ts";
@@ -11,7 +12,7 @@ export const ORDERS_FILE = "orders.json";
 export const BEAT_FILE = "beat.json";
 const VERSION = 1;
 
-/** What a worker is to do. While it runs, it follows changes of `roster`'s addresses and epochs, `active` and `logLevels`. */
+/** What a worker is to do. While it runs, it follows changes of `roster`'s addresses and epochs, `active`, `logLevels` and `log`. */
 export interface Orders {
   /** From `encodeSpec`. Secrets in it are references. */
   readonly spec: string;
@@ -36,6 +37,8 @@ export interface Orders {
   readonly active: boolean;
   /** By component id; the key `ROOT` is for all the rest. */
   readonly logLevels: Readonly<Record<string, LogLevel>>;
+  /** On a cluster, the file that its stderr is. */
+  readonly log?: RolledLog | undefined;
   readonly state?: StateFolder;
   /** The cluster's `ZooKeeperConfig`, for the `coordination` store. */
   readonly zookeeper?: object | undefined;

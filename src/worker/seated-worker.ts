@@ -43,6 +43,10 @@ export class SeatedWorker {
     this.#epoch = (orders.roster.seats[orders.seat] as Seat).epoch;
   }
 
+  get orders(): Orders {
+    return this.#orders;
+  }
+
   readonly log = (record: LogRecord): void => {
     const { level, component, task, message } = record;
     const { logLevels } = this.#orders;

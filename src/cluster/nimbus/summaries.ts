@@ -2,15 +2,12 @@
 import { executorsOf } from "../../placement/divide.ts";
 import type { Machine } from "../../placement/pins.ts";
 import type { NimbusSummary, TopologySummary } from "../../storm/nimbus/cluster-structs.ts";
-import { STORM_VERSION } from "../../storm/version.ts";
+import { CLUSTER_VERSION } from "../../storm/version.ts";
 import { decodeSpec } from "../../topology/spec-text.ts";
 import type { ClusterState } from "../state/cluster-state.ts";
 import type { NimbusRecord } from "../state/records.ts";
 import { readMachines, readTopologies, statusOf, type Topology } from "./snapshot.ts";
 import { describeUnplaced } from "./unplaced.ts";
-
-/** sparse reads it as a Python package's version, and decides by it which calls there are. */
-const VERSION = `${STORM_VERSION}+shamal`;
 
 export function secsSince(timeMs: number): number {
   return Math.max(0, Math.floor((Date.now() - timeMs) / 1000));
@@ -31,7 +28,7 @@ export function nimbusSummary(
     port,
     uptime_secs: secsSince(startedMs),
     isLeader: isSameNimbus(nimbus, leader),
-    version: VERSION,
+    version: CLUSTER_VERSION,
     shamal_is_self: isSameNimbus(nimbus, self),
   };
 }

@@ -1,3 +1,5 @@
+import type { LogLimits } from "../../observe/logs/roll.ts";
+import type { ConfigReader } from "../config-reader.ts";
 import type { DaemonConfig } from "../daemon-config.ts";
 
 export interface SupervisorConfig extends DaemonConfig {
@@ -12,6 +14,7 @@ export interface SupervisorConfig extends DaemonConfig {
   readonly workerGraceMs: number;
   readonly relayEveryMs: number;
   readonly keepLogsMs: number;
+  readonly logLimits: LogLimits;
 }
 
 /** Throws an `InvalidTopologyError`. */
@@ -26,5 +29,13 @@ export function supervisorConfig(config: DaemonConfig): SupervisorConfig {
     workerGraceMs: reader.duration("supervisor.worker.shutdown.sleep.secs", 3),
     relayEveryMs: reader.duration("task.heartbeat.frequency.secs", 1),
     keepLogsMs: reader.whole("logviewer.cleanup.age.mins", 10_080) * 60_000,
+    logLimits: logLimitsOf(reader),
+  };
+}
+
+function logLimitsOf(reader: ConfigReader): LogLimits {
+  return {
+    maxBytes: reader.whole("shamal.supervisor.log.max.mb", 100, 2000) * 2 ** 20,
+    keptFiles: reader.whole("shamal.supervisor.log.kept.files", 4, 100),
   };
 }

@@ -4,9 +4,10 @@ import type { Orders } from "../../worker/orders.ts";
 import { spoutsRun } from "../state/records.ts";
 import type { SupervisorConfig } from "./config.ts";
 import type { Duty } from "./duties.ts";
+import { logFileOf } from "./worker-logs.ts";
 
 export function ordersFor(duty: Duty, port: number, resources: string, config: SupervisorConfig): Orders {
-  const { bind, access, localDir, isAlone, zookeeper } = config;
+  const { bind, access, localDir, logDir, logLimits, isAlone, zookeeper } = config;
   const { topologyId, storm, assignment, seat } = duty;
   const { run, release, seats } = assignment;
   const levels = Object.entries(storm.logLevels).filter(([, { untilMs = Infinity }]) => untilMs > Date.now());
@@ -21,6 +22,7 @@ export function ordersFor(duty: Duty, port: number, resources: string, config: S
     access,
     active: spoutsRun(storm),
     logLevels: Object.fromEntries(levels.map(([logger, { level }]) => [logger, level])),
+    log: { file: logFileOf(logDir, topologyId, port), ...logLimits },
     state: { folder: join(localDir, "state", folderNameOf(storm.name)), tenant: { id: run }, isOneOfMany: !isAlone },
     zookeeper: isAlone ? undefined : zookeeper,
   };

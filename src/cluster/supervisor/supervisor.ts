@@ -45,7 +45,7 @@ export class Supervisor {
     this.#state = state;
     this.#log = log;
     this.#home = new Home(config.localDir);
-    this.#logs = new WorkerLogs(config.logDir);
+    this.#logs = new WorkerLogs(config.logDir, config.logLimits);
     this.#relay = new Relay(state, this.#home.id, config.host);
     const changed = this.#bells.tend.ring;
     const failed = (topologyId: string, error: string) => this.#preparationFailed(topologyId, error);

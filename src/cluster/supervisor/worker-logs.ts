@@ -1,22 +1,31 @@
 import { mkdirSync, openSync, statSync } from "node:fs";
-import { copyFile, readdir, rm, stat, truncate } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { LOG_FILE, type LogLimits, rollIfFull } from "../../observe/logs/roll.ts";
 import { folderName, foldersIn } from "./local-file.ts";
 
-const LOG_FILE = "worker.log";
-const MAX_LOG_BYTES = 100 * 2 ** 20;
+/** It has a folder for each topology. The layout is Storm's. */
+export function artifactsFolder(logDir: string): string {
+  return join(logDir, "workers-artifacts");
+}
 
-/** Workers write straight to their files, so that they need no supervisor. The layout is Storm's. */
+export function logFileOf(logDir: string, topologyId: string, port: number): string {
+  return join(artifactsFolder(logDir), folderName(topologyId), String(port), LOG_FILE);
+}
+
+/** Workers write straight to their files, and roll them over, so that they need no supervisor. */
 export class WorkerLogs {
-  readonly #folder: string;
+  readonly #logDir: string;
+  readonly #limits: LogLimits;
 
-  constructor(logDir: string) {
-    this.#folder = join(logDir, "workers-artifacts");
-    mkdirSync(this.#folder, { recursive: true });
+  constructor(logDir: string, limits: LogLimits) {
+    this.#logDir = logDir;
+    this.#limits = limits;
+    mkdirSync(artifactsFolder(logDir), { recursive: true });
   }
 
   pathOf(topologyId: string, port: number): string {
-    return join(this.#folder, folderName(topologyId), String(port), LOG_FILE);
+    return logFileOf(this.#logDir, topologyId, port);
   }
 
   /** Gives a descriptor. */
@@ -26,22 +35,22 @@ export class WorkerLogs {
     return openSync(path, "a", 0o640);
   }
 
-  /** Rolls large files over, and removes the logs of a topology that is gone, once `keepMs` have passed in silence. */
+  /** Rolls overgrown files, and removes the logs of a topology that is gone, once `keepMs` have passed in silence. */
   async tidy(topologyIds: ReadonlySet<string>, keepMs: number): Promise<void> {
     const live = new Set([...topologyIds].map(folderName));
-    for (const name of foldersIn(this.#folder)) {
-      const folder = join(this.#folder, name);
+    const artifacts = artifactsFolder(this.#logDir);
+    for (const name of foldersIn(artifacts)) {
+      const folder = join(artifacts, name);
       const files = (await readdir(folder, { recursive: true })).map((path) => join(folder, path));
-      if (live.has(name)) await Promise.all(files.filter((path) => path.endsWith(LOG_FILE)).map(roll));
+      if (live.has(name)) this.#rollOvergrown(files);
       else if (files.every((path) => statSync(path).mtimeMs < Date.now() - keepMs))
         await rm(folder, { recursive: true });
     }
   }
-}
 
-/** A worker keeps its file open, so it is copied and emptied, not renamed. */
-async function roll(path: string): Promise<void> {
-  if ((await stat(path)).size < MAX_LOG_BYTES) return;
-  await copyFile(path, `${path}.1`);
-  await truncate(path);
+  /** For what a worker does not roll itself: it is of an earlier version, or another process writes to its stderr. */
+  #rollOvergrown(files: readonly string[]): void {
+    const limits = { ...this.#limits, maxBytes: 2 * this.#limits.maxBytes };
+    for (const file of files) if (file.endsWith(LOG_FILE)) rollIfFull({ file, ...limits });
+  }
 }

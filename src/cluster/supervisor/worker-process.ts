@@ -64,7 +64,7 @@ export class WorkerProcess {
   }
 
   follow(orders: Orders): void {
-    const changing = ({ roster, active, logLevels }: Orders) => JSON.stringify([roster, active, logLevels]);
+    const changing = ({ roster, active, logLevels, log }: Orders) => JSON.stringify([roster, active, logLevels, log]);
     if (changing(orders) !== changing(this.orders)) writeOrders(this.#folder, orders);
     this.orders = orders;
   }
