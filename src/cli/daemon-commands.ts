@@ -34,4 +34,12 @@ const devCluster: Declaration = (program, output, finish) =>
     .description("Runs Nimbus, a supervisor and a DRPC server, on Storm's default ports. Its topologies end with it.")
     .action(async (flags) => finish(await (await import("./dev-cluster.ts")).devClusterCommand(flags, output)));
 
-export const DAEMON_COMMANDS = [nimbus, supervisor, devCluster];
+const logviewer: Declaration = (program, output, finish) =>
+  daemonCommand(program, "logviewer", "logviewer --config /etc/shamal/storm.yaml")
+    .summary("serve the logs of this machine's workers")
+    .description(
+      "Serves the workers' logs in storm.log.dir on logviewer.port: to a browser, and to the UI when a worker is down.",
+    )
+    .action(async (flags) => finish(await (await import("./logviewer.ts")).logviewerCommand(flags, output)));
+
+export const DAEMON_COMMANDS = [nimbus, supervisor, devCluster, logviewer];

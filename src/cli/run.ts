@@ -48,7 +48,12 @@ export async function runCommand(
   // A debugger may need the terminal.
   const showsProgress = output.terminal.isInteractive && !flags.debug;
   const signal = stopSignal(output, "stopping the spouts and draining");
-  const forUi = { log, say: (text: string) => output.say("info", text), stayUntil: flags.stay ? signal : undefined };
+  const forUi = {
+    log,
+    level: flags.logLevel,
+    say: (text: string) => output.say("info", text),
+    stayUntil: flags.stay ? signal : undefined,
+  };
   const onlooker = flags.ui ? new (await import("../ui/run-ui.ts")).RunUi(blueprint.spec, forUi) : undefined;
   const summary = await runBlueprint(blueprint, {
     resources: flags.resources ?? loaded.defaultResources,

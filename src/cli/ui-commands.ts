@@ -1,5 +1,6 @@
 // The commands that see into a running topology.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { LOG_LEVELS } from "../engine/log.ts";
 import { parseCount } from "./arguments.ts";
 import { daemonCommand } from "./daemon-commands.ts";
 import type { Declaration } from "./declare.ts";
@@ -28,6 +29,11 @@ function parseUrl(text: string): string {
 function parseRate(text: string): number {
   if (parseCount(text) <= MAX_TAP_RATE) return parseCount(text);
   throw new InvalidArgumentError(`It must be at most ${MAX_TAP_RATE}.`);
+}
+
+function parseLines(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number, 0 or more.");
 }
 
 const ui: Declaration = (program, output, finish) =>
@@ -62,4 +68,16 @@ const trace: Declaration = (program, output, finish) =>
       finish(await (await import("./trace.ts")).traceCommand(name, id, flags, output)),
     );
 
-export const UI_COMMANDS = [ui, tap, trace];
+const logs: Declaration = (program, output, finish) =>
+  viewsCommand(program, "logs", "logs word-count -f --component split", "logs word-count --level error -n 20")
+    .summary("show or follow a topology's logs")
+    .description("Prints the latest log records of all a topology's workers, merged by time.")
+    .option("-f, --follow", "go on printing new records, until Ctrl-C")
+    .option("-n, --lines <n>", "how many of the latest records to start with", parseLines, 100)
+    .option("--component <id>", "only this component's")
+    .option("--task <id>", "only this task's", parseCount)
+    .addOption(new Option("--level <level>", "the least level").choices(LOG_LEVELS))
+    .option("--search <text>", "only those whose message holds this text, in any letter case")
+    .action(async (name, flags) => finish(await (await import("./logs.ts")).logsCommand(name, flags, output)));
+
+export const UI_COMMANDS = [ui, tap, trace, logs];

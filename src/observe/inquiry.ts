@@ -3,6 +3,8 @@ import type { TaskFigures } from "../engine/insight/figures.ts";
 import type { Span, Tapped } from "../engine/insight/findings.ts";
 import type { FailuresFound, FailuresQuery } from "../engine/insight/insight.ts";
 import type { TapQuery } from "../engine/insight/tap.ts";
+import type { FolderScan } from "./logs/folder-scan.ts";
+import type { Scanned } from "./logs/scan.ts";
 
 export interface ProcessUsage {
   readonly pid: number;
@@ -27,6 +29,7 @@ export interface Inquiries {
   spans(query: { readonly trace?: string | undefined }): readonly Span[];
   failures(query: FailuresQuery): FailuresFound;
   tap(query: TapQuery): readonly Tapped[];
+  logs(query: FolderScan): Scanned;
 }
 
 export type Topic = keyof Inquiries;

@@ -1,6 +1,8 @@
 import type { LogRecord } from "../engine/log.ts";
 import type { LogLevel } from "../topology/component.ts";
 
+export const MAX_LOG_ENTRIES = 1000;
+
 export interface LogQuery {
   readonly component?: string | undefined;
   readonly task?: number | undefined;
@@ -25,6 +27,8 @@ export interface LogPage {
   /** Oldest first. */
   readonly entries: readonly LogEntry[];
   readonly newer: string;
+  /** Whether a query with `after` stopped short of the end, so that the next need not wait. */
+  readonly hasNewer?: boolean;
   /** Absent at the start of the logs. A page may be empty and have this, since one query reads only so much. */
   readonly older?: string | undefined;
   /** A sentence for each log that could not be read. */

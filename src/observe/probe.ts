@@ -5,8 +5,10 @@ import type { AnswerOf, Ask, ProcessUsage, QueryOf, Topic } from "./inquiry.ts";
 
 type Answers = { readonly [T in Topic]: (query: QueryOf<T>) => AnswerOf<T> | Promise<AnswerOf<T>> };
 
-/** Answers questions about this process's tasks. */
-export function probeOf(insight: Insight): Ask {
+export type ScanLogs = Answers["logs"];
+
+/** Answers questions about this process's tasks. Only a cluster's worker has `logs` of its own. */
+export function probeOf(insight: Insight, logs: ScanLogs = () => ({ stretches: [], problems: [] })): Ask {
   const answers: Answers = {
     async figures() {
       const pids = insight.tasks.flatMap(({ meter }) => [...meter.pids]);
@@ -31,6 +33,7 @@ export function probeOf(insight: Insight): Ask {
       };
     },
     tap: async (query) => (await insight.tap(query)).map((tuple) => ({ ...tuple, values: tuple.values.map(mask) })),
+    logs,
   };
   return async (topic, query) => answers[topic](query);
 }

@@ -211,6 +211,12 @@ export const SETTINGS = {
     false,
     "Accepts that whoever reaches that address may read and stop the run.",
   ),
+  "shamal.ui.hosts": setting(
+    "topology",
+    textList,
+    null,
+    "Further names by which the UI [may be called](rest.md#behind-a-proxy).",
+  ),
   "shamal.trace.per.sec": setting(
     "component",
     rate,

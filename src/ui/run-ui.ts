@@ -1,8 +1,9 @@
 import process from "node:process";
 import { isLoopback } from "../cluster/daemon-config.ts";
 import { StartError } from "../engine/errors.ts";
-import type { LogRecord, LogSink } from "../engine/log.ts";
+import { LOG_LEVELS, type LogRecord, type LogSink } from "../engine/log.ts";
 import type { Onlooker, RunWindow } from "../local/run-window.ts";
+import type { LogLevel } from "../topology/component.ts";
 import { settingsOf } from "../topology/settings.ts";
 import type { TopologySpec } from "../topology/spec.ts";
 import { whenAborted } from "../worker/signals.ts";
@@ -14,6 +15,8 @@ import { viewsOf } from "./viewer/viewer.ts";
 
 export interface RunUiOptions {
   readonly log: LogSink;
+  /** The least level that the UI keeps. */
+  readonly level: LogLevel;
   /** Says what no log level may hide. */
   say(text: string): void;
   /** If given, the UI outlasts the run until this is aborted. */
@@ -57,7 +60,9 @@ export class RunUi implements Onlooker {
     say(`the UI is at ${served.url}`);
   }
 
-  readonly hear = (record: LogRecord): void => this.#site?.hear(record);
+  readonly hear = (record: LogRecord): void => {
+    if (LOG_LEVELS.indexOf(record.level) >= LOG_LEVELS.indexOf(this.#options.level)) this.#site?.hear(record);
+  };
 
   async end(): Promise<void> {
     const { stayUntil, say } = this.#options;

@@ -82,6 +82,7 @@ export class SeatedWorker {
       stores,
       drpc: orderedRoutes(this.#orders),
       isBuilt: true,
+      scanLogs: async (scan) => (await import("./own-logs.ts")).scanOwnLogs(this.#orders, scan),
       ...local,
     });
     const { engine } = worker;

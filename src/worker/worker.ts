@@ -7,7 +7,7 @@ import { Random } from "../engine/random.ts";
 import type { RunSummary } from "../engine/summary.ts";
 import { ShellHost, type ShellHostOptions, topologyIdOf } from "../multilang/shell-host.ts";
 import type { Ask } from "../observe/inquiry.ts";
-import { probeOf } from "../observe/probe.ts";
+import { probeOf, type ScanLogs } from "../observe/probe.ts";
 import { maskError, maskedLog } from "../secrets/mask.ts";
 import { Resolver } from "../secrets/resolve.ts";
 import { StateHost } from "../state/state-host.ts";
@@ -29,6 +29,7 @@ export interface WorkerOptions
   /** Takes the place of the stores of these names. */
   readonly stores?: StoreKinds | undefined;
   readonly drpc?: DrpcRoutes | undefined;
+  readonly scanLogs?: ScanLogs;
   /** Stands between the engine and a component's code. */
   readonly intercept?: (componentId: string, code: HostedCode) => HostedCode;
 }
@@ -73,7 +74,7 @@ export class Worker {
       observe,
       peers,
     });
-    this.ask = probeOf(this.engine.insight);
+    this.ask = probeOf(this.engine.insight, options.scanLogs);
     const settings = settingsOf(spec.config);
     const watched = { spec, insight: this.engine.insight, resources, clock: systemClock, timeline, log };
     if (settings["shamal.hooks"] || settings["shamal.trace.otlp.endpoint"] || consumersOf(settings).length > 0) {

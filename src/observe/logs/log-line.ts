@@ -1,4 +1,5 @@
 import { LOG_LEVELS } from "../../engine/log.ts";
+import { mask } from "../../secrets/mask.ts";
 import type { LogEntry } from "../log-query.ts";
 
 /** What `jsonLine` wrote. Undefined for any other line, such as the runtime's words at a crash. */
@@ -26,6 +27,6 @@ export function entriesIn(lines: readonly string[], fallbackMs: number): LogEntr
   return lines.map((message, index) => {
     const record = records[index];
     timeMs = record?.timeMs ?? timeMs;
-    return record ?? { timeMs, level: "warn", message, source: "stderr" };
+    return record ?? { timeMs, level: "warn", message: mask(message), source: "stderr" };
   });
 }

@@ -21,8 +21,8 @@ export async function pageOf(query: LogQuery, run: (scan: LogScan) => Promise<Sc
     return count === found.length ? reached : (found[count - 1]?.past ?? start);
   });
   const page = { problems: [...problems, ...stretches.flatMap(({ problem }) => problem ?? [])] };
-  if (scan.direction === "newer") return { ...page, entries, newer: ahead, older: behind };
   const hasMore = stretches.some(({ found, horizonMs }, i) => horizonMs !== undefined || taken[i] !== found.length);
+  if (scan.direction === "newer") return { ...page, entries, newer: ahead, hasNewer: hasMore, older: behind };
   return { ...page, entries: entries.reverse(), newer: behind, older: hasMore ? ahead : undefined };
 }
 

@@ -3,6 +3,7 @@ import { type Context, Hono } from "hono";
 import { describeError } from "../../engine/errors.ts";
 import type { LogSink } from "../../engine/log.ts";
 import type { Access } from "../../transport/access.ts";
+import type { Reach } from "./access.ts";
 import { login, refuseOtherSites, requireTls, requireTrust } from "./guard.ts";
 import { pageRoutes } from "./pages.ts";
 import { type Env, Refusal, refusalOf } from "./refusal.ts";
@@ -18,12 +19,13 @@ const HEADERS = Object.entries({
 
 export interface AppOptions {
   readonly access: Access;
+  readonly reach: Reach;
   readonly hostNames: ReadonlySet<string>;
   readonly log: LogSink;
 }
 
 /** `routes` are reached only by those who are let in. */
-export function appOf(routes: Hono<Env>, { access, hostNames, log }: AppOptions): Hono<Env> {
+export function appOf(routes: Hono<Env>, { access, reach, hostNames, log }: AppOptions): Hono<Env> {
   const app = new Hono<Env>({ strict: false })
     .use((context, next) => {
       for (const [name, value] of HEADERS) context.header(name, value);
@@ -32,7 +34,7 @@ export function appOf(routes: Hono<Env>, { access, hostNames, log }: AppOptions)
     .use(requireTls(access), refuseOtherSites())
     .route("/", pageRoutes())
     .post("/api/shamal/login", login(access))
-    .use(requireTrust(access, hostNames))
+    .use(requireTrust(access, hostNames, reach))
     .route("/", routes);
   app.all("*", (context) => refuseUnrouted(app, context));
   return app.onError((error, context) => {

@@ -5,7 +5,7 @@ import { getCookie, setCookie } from "hono/cookie";
 import { z } from "zod";
 import { bearerOf, senderStanding } from "../../http/message.ts";
 import type { Access } from "../../transport/access.ts";
-import { isToken } from "./access.ts";
+import { isToken, type Reach } from "./access.ts";
 import { HOST_NAMES_KEY } from "./host-names.ts";
 import { jsonOf, text } from "./input.ts";
 import { type Env, Refusal } from "./refusal.ts";
@@ -39,11 +39,11 @@ export function refuseOtherSites(): MiddlewareHandler<Env> {
  * Trust in a peer's address would extend to any page in its browser whose DNS name is made to point here. So without
  * the token, the server must be called by an address, or by one of `hostNames`.
  */
-export function requireTrust(access: Access, hostNames: ReadonlySet<string>): MiddlewareHandler<Env> {
+export function requireTrust(access: Access, hostNames: ReadonlySet<string>, reach: Reach): MiddlewareHandler<Env> {
   return (context, next) => {
     const { incoming } = context.env;
     const shown = [bearerOf(incoming), getCookie(context, COOKIE) ?? ""];
-    if (shown.some((token) => isToken(token, access.secret))) return next();
+    if (shown.some((token) => isToken(token, access.secret, reach))) return next();
     const { hostname } = new URL(context.req.url);
     const isTrusted = senderStanding(incoming, access) === "trusted";
     if (isTrusted && (isIP(hostname.replace(/^\[|\]$/g, "")) !== 0 || hostNames.has(hostname))) return next();

@@ -12,7 +12,7 @@ const TYPES: Readonly<Record<string, string>> = {
   ".js": "text/javascript; charset=utf-8",
   ".css": "text/css; charset=utf-8",
   ".svg": "image/svg+xml",
-  ".png": "image/png",
+  ".txt": "text/plain; charset=utf-8",
 };
 
 /** The files of the pages. They hold no data, so they need no token. */
@@ -25,13 +25,7 @@ export function pageRoutes(): Hono<Env> {
 
 async function send(context: Context<Env>, name: string): Promise<Response> {
   const type = TYPES[extname(name)];
-  const read = (path: string) => readFile(new URL(path, FOLDER));
-  const content =
-    type && PLAIN_NAME.test(name)
-      ? await read(`assets/${name}`)
-          .catch(() => read(name))
-          .catch(() => undefined)
-      : undefined;
+  const content = PLAIN_NAME.test(name) && (await readFile(new URL(name, FOLDER)).catch(() => undefined));
   if (!type || !content) throw new Refusal(404, `the pages have no file "${name}".`);
   return context.body(new Uint8Array(content), 200, { "content-type": type });
 }

@@ -1,6 +1,7 @@
 // What each of the `Views` may be asked.
 import { z } from "zod";
 import { LOG_LEVELS } from "../../engine/log.ts";
+import { MAX_LOG_ENTRIES } from "../../observe/log-query.ts";
 import { text, whole, wholeText } from "./input.ts";
 
 const name = text(1000);
@@ -24,7 +25,7 @@ export const QUERIES = {
     search: name.optional(),
     after: cursor,
     before: cursor,
-    limit: wholeText(0, 1000).optional(),
+    limit: wholeText(0, MAX_LOG_ENTRIES).optional(),
   }),
 };
 

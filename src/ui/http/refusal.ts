@@ -2,6 +2,7 @@ import { STATUS_CODES } from "node:http";
 import type { HttpBindings } from "@hono/node-server";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { ExplainedError } from "../../engine/errors.ts";
+import { BadLogQuery } from "../../observe/logs/cursor.ts";
 import { SiteError } from "../site.ts";
 
 export type Env = { Bindings: HttpBindings };
@@ -25,5 +26,6 @@ export class Refusal extends ExplainedError {
 /** Undefined for an error that is a fault of the server. */
 export function refusalOf(error: unknown): Refusal | undefined {
   if (error instanceof SiteError) return new Refusal(SITE_STATUS[error.kind], error.message);
+  if (error instanceof BadLogQuery) return new Refusal(400, error.message);
   return error instanceof Refusal ? error : undefined;
 }

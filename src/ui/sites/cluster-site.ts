@@ -1,3 +1,4 @@
+import { ConfigReader } from "../../cluster/config-reader.ts";
 import type { ClusterLayout } from "../../cluster/nimbus/layout.ts";
 import type { AnswerOf, QueryOf, Topic } from "../../observe/inquiry.ts";
 import type { LogPage, LogQuery } from "../../observe/log-query.ts";
@@ -13,6 +14,8 @@ import { Inquirer } from "../../transport/inquirer.ts";
 import { workerName } from "../../transport/roster.ts";
 import { tcpDial } from "../../transport/tcp.ts";
 import { systemClock } from "../../worker/system-clock.ts";
+import { ClusterLogs } from "../logs/cluster-logs.ts";
+import { LogviewerLinks } from "../logs/logviewer-links.ts";
 import { type Layout, type Reply, type Site, SiteError } from "../site.ts";
 import type { Action, Overview, TopologyBrief } from "../views.ts";
 import { replyOf } from "./replies.ts";
@@ -25,11 +28,15 @@ export class ClusterSite implements Site {
   readonly config: ConfigSpec;
   readonly #options: NimbusOptions;
   readonly #inquirer: Inquirer;
+  readonly #logs: ClusterLogs;
 
   constructor(options: NimbusOptions) {
     this.config = options.config ?? {};
     this.#options = { ...options, config: { ...PATIENCE, ...this.config } };
-    this.#inquirer = new Inquirer(tcpDial(options.access ?? {}), systemClock);
+    const { access = {} } = options;
+    this.#inquirer = new Inquirer(tcpDial(access), systemClock);
+    const links = new LogviewerLinks(new ConfigReader({ config: this.config, locations: new Map() }), access);
+    this.#logs = new ClusterLogs(this, links, access);
   }
 
   async overview(): Promise<Overview> {
@@ -70,8 +77,8 @@ export class ClusterSite implements Site {
     );
   }
 
-  async logs(_layout: Layout, _query: LogQuery): Promise<LogPage> {
-    throw new SiteError("refused", "logs cannot be read from here.");
+  logs(layout: Layout, query: LogQuery): Promise<LogPage> {
+    return this.#logs.page(layout, query);
   }
 
   actionsOf({ status }: TopologyBrief): Action["action"][] {

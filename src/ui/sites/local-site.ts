@@ -3,6 +3,7 @@ import type { LogRecord } from "../../engine/log.ts";
 import type { RunWindow } from "../../local/run-window.ts";
 import type { AnswerOf, QueryOf, Topic } from "../../observe/inquiry.ts";
 import type { LogPage, LogQuery } from "../../observe/log-query.ts";
+import { MemoryLog } from "../../observe/logs/memory-log.ts";
 import { executorsOf } from "../../placement/divide.ts";
 import { mask } from "../../secrets/mask.ts";
 import { describe } from "../../topology/describe.ts";
@@ -24,6 +25,7 @@ export class LocalSite implements Site {
   readonly #spec: TopologySpec;
   readonly #window: RunWindow;
   readonly #startedMs = performance.now();
+  readonly #log = new MemoryLog();
   readonly #errors = new Map<string | undefined, ErrorView[]>();
 
   constructor(spec: TopologySpec, window: RunWindow) {
@@ -33,7 +35,9 @@ export class LocalSite implements Site {
   }
 
   /** Takes every record of the run's log. */
-  hear({ level, component, task, message }: LogRecord): void {
+  hear(record: LogRecord): void {
+    const { level, component, task, message } = record;
+    this.#log.add(record);
     if (level !== "error") return;
     const error = { component, task, message: shorten(mask(message), MAX_ERROR_LENGTH), timeMs: Date.now() };
     this.#errors.set(component, [error, ...(this.#errors.get(component) ?? [])].slice(0, KEPT_ERRORS));
@@ -61,8 +65,8 @@ export class LocalSite implements Site {
     return Promise.all(this.#window.workers().map(({ ask }) => replyOf(ask(topic, query))));
   }
 
-  async logs(_layout: Layout, _query: LogQuery): Promise<LogPage> {
-    throw new SiteError("refused", "logs cannot be read from here.");
+  logs(_layout: Layout, query: LogQuery): Promise<LogPage> {
+    return this.#log.page(query);
   }
 
   actionsOf({ status }: TopologyBrief): Action["action"][] {
