@@ -48,7 +48,7 @@ export function withCurrentNames(config: ConfigSpec): ConfigSpec {
 
 /** One `storm.yaml` serves Shamal's daemons, its clients and `run`. This leaves what may reach a topology. */
 export function withoutDaemonKeys(config: ConfigSpec = {}): ConfigSpec {
-  const ours = /^shamal\.((bind|open|secret\.file|ui\.hosts)$|(tls|zookeeper|supervisor)\.)/;
+  const ours = /^shamal\.((bind|open|secret\.file)$|(tls|zookeeper|supervisor)\.)/;
   return Object.fromEntries(Object.entries(config).filter(([key]) => !ours.test(key)));
 }
 

@@ -1,5 +1,6 @@
 import { ExplainedError, plural } from "../../../engine/errors.ts";
 import type { HostContext } from "../../../engine/hosting.ts";
+import { MAX_METRICS } from "../../../engine/insight/task-metrics.ts";
 import type { Fields } from "../../../topology/component.ts";
 import type { Link } from "../../shared/acked-run.ts";
 import { Delivery, type Source } from "../../shared/source.ts";
@@ -7,6 +8,7 @@ import { FatalInput } from "../../shared/source-spout.ts";
 import { Cluster } from "../protocol/cluster.ts";
 import { listOffsets } from "../protocol/offsets.ts";
 import { Assignment, type AssignmentSettings } from "./assignment.ts";
+import { gaugesOf, type PartitionLag } from "./lag-gauges.ts";
 import { Prefetcher } from "./prefetcher.ts";
 import { positionOf, type RowMaker, rowMaker } from "./rows.ts";
 import type { Share } from "./share.ts";
@@ -14,6 +16,7 @@ import { repeat } from "./subscription.ts";
 
 const LAST_COMMIT_PATIENCE_MS = 3000;
 const COMMIT_CHECK_MS = 50;
+const GAUGE_LAG_MS = 5000;
 
 export interface SourceSettings extends AssignmentSettings {
   readonly guarantee: "at-least-once" | "at-most-once";
@@ -95,7 +98,8 @@ export class KafkaSource implements Source<Receipt> {
     await this.#discover();
     every(this.#settings.discoverEvery, () => this.#discover());
     every(Math.min(COMMIT_CHECK_MS, this.#settings.commitEvery), () => this.#commitIfDue());
-    every(this.#settings.logLagEvery, () => this.#reportLag());
+    every(this.#settings.logLagEvery, () => this.#logLag());
+    every(Math.min(GAUGE_LAG_MS, this.#settings.logLagEvery), () => this.#gaugeLag());
     return this;
   }
 
@@ -138,13 +142,26 @@ export class KafkaSource implements Source<Receipt> {
     this.#wake();
   }
 
-  async #reportLag(): Promise<void> {
+  async #logLag(): Promise<void> {
+    const lags = await this.#lags();
+    const lag = lags.reduce((sum, each) => sum + each.lag, 0);
+    if (lag > 0) this.#context.log.info(`lags by ${plural(lag, "offset")} in ${plural(lags.length, "partition")}`);
+  }
+
+  async #gaugeLag(): Promise<void> {
+    const gauges = (await this.#lags()).flatMap(gaugesOf).slice(0, MAX_METRICS);
+    for (const [name, value] of gauges) this.#context.metrics.gauge(name, value);
+  }
+
+  async #lags(): Promise<PartitionLag[]> {
     const { shares } = this.#assignment;
     const cursors = shares.map(({ cursor }) => cursor);
     // An outage is reported by the reading.
     const ends = await listOffsets(this.#cluster, cursors, "latest").catch(() => new Map<string, number>());
-    const lag = shares.reduce((sum, { cursor, run }) => sum + (ends.get(cursor.name) ?? run.mark) - run.mark, 0);
-    if (lag > 0) this.#context.log.info(`lags by ${plural(lag, "offset")} in ${plural(shares.length, "partition")}`);
+    return shares.flatMap(({ cursor: { name, topic, partition }, run }) => {
+      const end = ends.get(name);
+      return end === undefined ? [] : [{ topic, partition, end, lag: Math.max(0, end - run.mark) }];
+    });
   }
 
   #fail(error: unknown): void {
