@@ -1,4 +1,5 @@
 import process from "node:process";
+import { startShamal } from "../../../cli/shamal.ts";
 import { expect, test } from "vitest";
 import { kafka, newTopic, numbered, range, read, readAll, sorted } from "./rig.ts";
 
@@ -29,6 +30,24 @@ test("only the unbroken run of acks is committed, and reading stops at maxUncomm
   held[0]();
   await expect.poll(() => kafka.java.offsets(topics)).toEqual({ [`${topics}-0`]: 1000 });
   expect(reading.values().map(Number)).toEqual(range(0, 1000));
+});
+
+test("the UI gives the lag of each partition", async () => {
+  const topics = await newTopic(2);
+  await kafka.java.send(topics, numbered(0, 10, 2));
+  const options = { brokers: kafka.broker.address, group: topics, topics, logLagEvery: "50ms" };
+  const source = `
+    import { bolt, topology } from "shamal";
+    import { kafkaSpout } from "shamal/connectors";
+    const holder = bolt({ create: () => ({ execute: (tuple, out) => void (tuple.get("value") !== "6" && out.ack(tuple)) }) });
+    export default topology("lagging").spout("in", kafkaSpout(${JSON.stringify(options)})).bolt("holder", { from: "in" }, holder);`;
+  const { output } = startShamal("run lagging.ts --ui -c ui.port=0", { "lagging.ts": source });
+  await expect.poll(() => output.stderr).toContain("the UI is at");
+  const url = `${/the UI is at (\S+)/.exec(output.stderr)[1]}/api/v1/topology/lagging/lag`;
+  await expect.poll(async () => (await (await fetch(url)).json()).in?.spoutLagResult[topics]).toEqual({
+    0: { consumerCommittedOffset: 3, logHeadOffset: 5, lag: 2 },
+    1: { consumerCommittedOffset: 5, logHeadOffset: 5, lag: 0 },
+  });
 });
 
 test("a failed record is replayed alone, and past the limit goes to errors", async () => {
