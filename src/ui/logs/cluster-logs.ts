@@ -58,7 +58,7 @@ export class ClusterLogs {
     } catch (error) {
       if (!(error instanceof SiteError)) throw error;
       const unread = error.kind === "unknown" ? [] : missing.filter((log) => hostOfLog(log) === host);
-      const why = `${error.message} Run "shamal logviewer" on that machine.`;
+      const why = error.message + (error.kind === "unreachable" ? ' Run "shamal logviewer" on that machine.' : "");
       return {
         stretches: [],
         problems: unread.map((log) => `the log of ${log} is left out, as no worker answers for it: ${why}`),

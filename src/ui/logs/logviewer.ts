@@ -23,7 +23,7 @@ const SCAN_REQUEST = z.object({
   topology: name,
   host: name,
   scan: z.object({
-    filter: QUERIES.logs.pick({ component: true, task: true, level: true, search: true }),
+    filter: QUERIES.logs.pick({ component: true, task: true, level: true }).extend({ search: z.string().optional() }),
     direction: z.enum(["older", "newer"]),
     limit: whole(0, MAX_LOG_ENTRIES),
     from: z.record(name, z.string()),

@@ -90,6 +90,11 @@ export function viewsOf(site: Site, monitor: Monitor): Views {
     async logs({ topology, ...query }) {
       const layout = await site.layout(topology);
       if (query.component !== undefined) componentIn(layout, query.component);
+      if (query.task !== undefined && new Names(layout).componentOf(query.task) === "")
+        throw new SiteError(
+          "unknown",
+          `"${layout.name}" has no task ${query.task}. A record's tag ends with its task.`,
+        );
       return site.logs(layout, query);
     },
 

@@ -1,6 +1,6 @@
 import process from "node:process";
-import { startShamal } from "../../../cli/shamal.ts";
 import { expect, test } from "vitest";
+import { startShamal } from "../../../cli/shamal.ts";
 import { kafka, newTopic, numbered, range, read, readAll, sorted } from "./rig.ts";
 
 test("[ci] tasks share the partitions, and the next run goes on from their commits", async () => {
@@ -44,10 +44,12 @@ test("the UI gives the lag of each partition", async () => {
   const { output } = startShamal("run lagging.ts --ui -c ui.port=0", { "lagging.ts": source });
   await expect.poll(() => output.stderr).toContain("the UI is at");
   const url = `${/the UI is at (\S+)/.exec(output.stderr)[1]}/api/v1/topology/lagging/lag`;
-  await expect.poll(async () => (await (await fetch(url)).json()).in?.spoutLagResult[topics]).toEqual({
-    0: { consumerCommittedOffset: 3, logHeadOffset: 5, lag: 2 },
-    1: { consumerCommittedOffset: 5, logHeadOffset: 5, lag: 0 },
-  });
+  await expect
+    .poll(async () => (await (await fetch(url)).json()).in?.spoutLagResult[topics])
+    .toEqual({
+      0: { consumerCommittedOffset: 3, logHeadOffset: 5, lag: 2 },
+      1: { consumerCommittedOffset: 5, logHeadOffset: 5, lag: 0 },
+    });
 });
 
 test("a failed record is replayed alone, and past the limit goes to errors", async () => {
