@@ -25,16 +25,17 @@ function isRunning(pid) {
 
 test("an unmet optional rule is shown apart, and leaves the status 0", async () => {
   const junit = join(scratchFolder(), "new folder/report.xml");
-  const only = ["--only", "batched/accept", "--only", "bolt/fail", "--only", "batched/tick"];
-  const { status, stdout } = await conformance([...only, "--junit", junit, "--", "bash", component("sh")]).ended;
+  const only = ["--only", "bolt/metrics", "--only", "bolt/fail", "--only", "batched/tick"];
+  const files = { "c.sh": textOf("conformance/components/component.sh").replace("storm_count", ":") };
+  const { status, stdout } = await conformance([...only, "--junit", junit, "--", "bash", "c.sh"], files).ended;
   expect(status).toBe(0);
-  expect(stdout).toMatch(/^ok {4}bolt\/fail\nunmet batched\/accept\n\n== Optional rules that are not met ==/);
+  expect(stdout).toMatch(/^ok {4}bolt\/fail\nunmet bolt\/metrics\n\n== Optional rules that are not met ==/);
   expect(stdout).toContain("1 scenario skipped: the bolt does not accept the batched dialect.\n");
   expect(stdout).toContain("Required: 1 passed, 0 failed, 1 skipped. Optional: 0 passed, 1 unmet.\n");
   expect(readJunit(junit)).toMatchObject([
     { suite: { name: "required", tests: "2", failures: "0", skipped: "1" }, name: "bolt/fail", marks: [] },
     { name: "batched/tick", marks: [["skipped", null]] },
-    { suite: { name: "optional" }, name: "batched/accept", marks: [["skipped", expect.any(String)]] },
+    { suite: { name: "optional" }, name: "bolt/metrics", marks: [["skipped", expect.stringContaining("no call")]] },
   ]);
 });
 
