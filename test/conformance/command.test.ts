@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { COMMAND, shamal, start } from "../cli/shamal.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
-import { component, textOf } from "./support.ts";
+import { textOf } from "./support.ts";
 
 const conformance = (args, files = {}) => start([...COMMAND, "conformance", ...args], files);
 
