@@ -24,6 +24,8 @@ export const linkTo = {
   traces: (topology: string) => link([topology, "traces"]),
   trace: (topology: string, trace: string) => link([topology, "traces", trace]),
   logs: (topology: string, filter: object = {}) => link([topology, "logs"], filter),
+  samePage: (topology: string, { section, item, query }: Route) =>
+    link([topology, section ?? [], item ?? []].flat(), Object.fromEntries(query)),
 };
 
 function decode(part: string): string {

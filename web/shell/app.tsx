@@ -12,14 +12,17 @@ import { SignIn } from "./sign-in.tsx";
 import { TopBar } from "./top-bar.tsx";
 
 function Page({ site, at }: { site: AnswerOf<"overview">; at: Route }) {
-  const only = site.kind === "run" && at.topology === undefined ? site.topologies[0]?.id : undefined;
+  // A run has one topology, whose id changes when it is started again. An open page follows it.
+  const only = site.kind === "run" ? site.topologies[0]?.id : undefined;
+  const isAstray = only !== undefined && only !== at.topology;
   useEffect(() => {
-    if (only !== undefined) replaceRoute(linkTo.topology(only));
-  }, [only]);
+    if (isAstray) replaceRoute(linkTo.samePage(only, at));
+  }, [isAstray, only, at]);
 
+  if (isAstray) return null;
   if (site.kind === "logviewer") return <LogviewerPage site={site} at={at} />;
-  if (at.topology !== undefined) return <TopologyFrame key={at.topology} reference={at.topology} at={at} />;
-  return only === undefined ? <ClusterPage cluster={site} /> : null;
+  if (at.topology === undefined) return <ClusterPage cluster={site} />;
+  return <TopologyFrame key={at.topology} reference={at.topology} at={at} isLocal={site.kind === "run"} />;
 }
 
 export function App() {

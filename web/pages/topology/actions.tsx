@@ -28,7 +28,14 @@ const ACTIONS: Readonly<Record<Name, { verb: string; icon: IconName; effect: str
   },
 };
 
-export function Actions({ topology, onDone }: { topology: TopologyView; onDone: () => void }) {
+interface Props {
+  readonly topology: TopologyView;
+  /** A local run's actions take no settings. */
+  readonly isLocal: boolean;
+  readonly onDone: () => void;
+}
+
+export function Actions({ topology, isLocal, onDone }: Props) {
   const [asked, setAsked] = useState<Name>();
   // Activate and Deactivate are one button, which so keeps the focus as it changes.
   const toggle = topology.status === "ACTIVE" ? "deactivate" : "activate";
@@ -55,7 +62,7 @@ export function Actions({ topology, onDone }: { topology: TopologyView; onDone: 
           onClose={() => setAsked(undefined)}
         >
           <p class="muted">{ACTIONS[asked].effect}</p>
-          <ActionFields action={asked} topology={topology} />
+          {!isLocal && <ActionFields action={asked} topology={topology} />}
         </Confirmation>
       )}
     </>

@@ -51,7 +51,7 @@ function Section({ topology, at: { section, item, query } }: { topology: Topolog
 }
 
 /** What every page of one topology has around it. */
-export function TopologyFrame({ reference, at }: { reference: string; at: Route }) {
+export function TopologyFrame({ reference, at, isLocal }: { reference: string; at: Route; isLocal: boolean }) {
   const polled = useView("topology", { topology: reference });
   const tab = TAB_ORDER.find((name) => name === at.section) ?? "topology";
   useTitle(at.item ?? (at.section && TABS[tab]), polled.data?.name);
@@ -80,7 +80,7 @@ export function TopologyFrame({ reference, at }: { reference: string; at: Route 
               topology.owner && `Owned by ${topology.owner}`,
             ]}
           >
-            <Actions topology={topology} onDone={polled.refresh} />
+            <Actions topology={topology} isLocal={isLocal} onDone={polled.refresh} />
           </Heading>
           <Tabs topology={topology} current={tab} />
           <Section topology={topology} at={at} />
