@@ -1,5 +1,4 @@
 import type { Action, Views } from "../../src/ui/views.ts";
-import { capitalised } from "./format.ts";
 import { queryString } from "./route.ts";
 import { Store } from "./store.ts";
 
@@ -43,7 +42,7 @@ async function request(path: string, init: RequestInit): Promise<unknown> {
   else if (ok || connection.value === "lost") connection.set("open");
   const text = await response.text();
   if (ok) return text === "" ? undefined : JSON.parse(text);
-  throw new ApiError(capitalised(messageIn(text) ?? `the server answered with status ${status}.`), status);
+  throw new ApiError(messageIn(text) ?? `The server answered with status ${status}.`, status);
 }
 
 /** A proxy's refusal is not our JSON. */

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { ApiError } from "../core/api.ts";
+import { capitalised } from "../core/format.ts";
 import type { Polled } from "../core/poll.ts";
 import { Icon } from "./icon.tsx";
 
@@ -8,7 +9,7 @@ export function Notice({ children }: { children: string | undefined }) {
   return (
     <p class="notice" role="alert">
       <Icon name="alert" />
-      {children}
+      {capitalised(children)}
     </p>
   );
 }

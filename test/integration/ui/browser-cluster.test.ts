@@ -12,6 +12,8 @@ async function startCluster(more: object = {}): Promise<string> {
   const config = {
     "drpc.port": 0,
     "drpc.http.port": 0,
+    // The UI asks it for the log of a worker that is down, and the default port may be someone else's.
+    "logviewer.port": await freePort(),
     "nimbus.thrift.port": await freePort(),
     "supervisor.slots.ports": [await freePort(), await freePort()],
     ...more,

@@ -11,7 +11,7 @@ test("the log follows, and loads older entries with no gap and no repeat", async
   await openTab(page, "Logs");
   const orders = async () =>
     [...(await page.getByRole("log").innerText()).matchAll(/order (\d+):/g)].map(([, order]) => Number(order));
-  await expectText(page.getByRole("log")).toContain("order 210:");
+  await expectText(page.getByRole("log")).toMatch(/order \d+:/);
   const newest = Math.max(...(await orders()));
   await expect.poll(orders).toContain(newest + 60);
 

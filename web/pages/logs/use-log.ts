@@ -6,6 +6,7 @@ import { sumOf } from "../../core/sum.ts";
 
 const PAGE_SIZE = 200;
 const KEPT_ENTRIES = 1000;
+const MOST_EMPTY_PAGES = 10;
 
 interface Stretch {
   /** Oldest first, with no gap between them. */
@@ -33,19 +34,28 @@ export function useLog(query: QueryOf<"logs">, shouldFollow: () => boolean) {
     serial: serial.current++,
   });
 
+  // One query reads only so much, so a rare match may lie a few pages back.
+  async function fetchBack(before?: string) {
+    let page = await fetchPage({ before });
+    for (let tries = 1; tries < MOST_EMPTY_PAGES && page.entries.length === 0 && page.older !== undefined; tries++) {
+      page = { ...(await fetchPage({ before: page.older })), newer: page.newer };
+    }
+    return page;
+  }
+
   const error = useRepeat("", async () => {
     const after = live.current.stretch?.latest.newer;
     if (after !== undefined) {
       if (!live.current.shouldFollow()) return;
       const latest = await fetchPage({ after });
       if (!live.current.shouldFollow()) return;
-      if (latest.entries.length < PAGE_SIZE) {
+      if (!latest.hasNewer) {
         const added = latest.entries.length > 0 ? [latest] : [];
         return setStretch((old) => old && { latest, pages: withoutOldest([...old.pages, ...added]) });
       }
     }
     // The first page; or else the log outruns us, and its end matters more than what "Load older" can bring back.
-    const latest = await fetchPage({});
+    const latest = await fetchBack();
     setStretch({ latest, pages: [latest] });
   });
 
@@ -54,7 +64,7 @@ export function useLog(query: QueryOf<"logs">, shouldFollow: () => boolean) {
     if (isLoadingOlder) return;
     setLoadingOlder(true);
     setOlderError(undefined);
-    fetchPage({ before: first?.older })
+    fetchBack(first?.older)
       .then((page) =>
         setStretch((old) => (old && old.pages[0] === first ? { ...old, pages: [page, ...old.pages] } : old)),
       )

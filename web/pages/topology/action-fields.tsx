@@ -6,15 +6,16 @@ interface FieldProps {
   readonly label: string;
   readonly name: string;
   readonly least: number;
+  readonly most?: number;
   /** What holds if it is left empty. */
   readonly otherwise: string;
 }
 
-function NumberField({ label, name, least, otherwise }: FieldProps) {
+function NumberField({ label, name, least, most, otherwise }: FieldProps) {
   return (
     <label class="field inline">
       <span class="clip">{label}</span>
-      <input type="number" name={name} min={least} step={1} placeholder={otherwise} />
+      <input type="number" name={name} min={least} max={most} step={1} placeholder={otherwise} />
     </label>
   );
 }
@@ -28,10 +29,17 @@ export function ActionFields({ action, topology }: { action: Action["action"]; t
       <NumberField label="Workers" name="workers" least={1} otherwise={`now ${topology.workerCount}`} />
       {wait}
       <fieldset>
-        <legend>Executors</legend>
+        <legend>Executors, up to one for each task</legend>
         <div>
-          {topology.components.map(({ id, executorCount }) => (
-            <NumberField key={id} label={id} name={EXECUTORS + id} least={1} otherwise={`now ${executorCount}`} />
+          {topology.components.map(({ id, executorCount, taskCount }) => (
+            <NumberField
+              key={id}
+              label={id}
+              name={EXECUTORS + id}
+              least={1}
+              most={taskCount}
+              otherwise={`now ${executorCount}`}
+            />
           ))}
         </div>
       </fieldset>

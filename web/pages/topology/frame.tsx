@@ -1,6 +1,6 @@
 import type { TopologyView } from "../../../src/ui/views.ts";
 import { useTitle } from "../../core/dom.ts";
-import { brief, plural, uptime } from "../../core/format.ts";
+import { brief, capitalised, plural, uptime } from "../../core/format.ts";
 import { useView } from "../../core/poll.ts";
 import { linkTo, type Route, taskIn } from "../../core/route.ts";
 import { sumOf } from "../../core/sum.ts";
@@ -60,7 +60,7 @@ export function TopologyFrame({ reference, at, isLocal }: { reference: string; a
     return (
       <div class="card form gone">
         <h1>{polled.data?.name ?? reference} is not running</h1>
-        <p class="muted">{polled.data ? "It has been killed or replaced." : polled.error.message}</p>
+        <p class="muted">{polled.data ? "It has been killed or replaced." : capitalised(polled.error.message)}</p>
         <a href={linkTo.overview}>See what is running</a>
       </div>
     );
