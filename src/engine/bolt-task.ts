@@ -168,7 +168,7 @@ export class BoltTask extends Task<HostedBolt> {
   submitTo<Key>(search: Search<Key>): void {
     const [held, queued] = [search.visitor(this.id, "held"), search.visitor(this.id, "queued")];
     const unbegun = new Set(this.state === "running" ? this.instance?.unbegun?.() : []);
-    this.#holdings.forEach((tuple) => (unbegun.has(tuple) ? queued : held)(tuple));
+    this.#holdings.forEach((tuple) => void (unbegun.has(tuple) ? queued : held)(tuple));
     this.#deferred?.forEach(search.visitor(this.id, "unsaved"));
     this.inbox.forEach(queued);
   }
