@@ -21,6 +21,8 @@ export interface Launch {
   readonly scratch: string;
   /** For Shamal: serves the UI, and has its metrics scraped. */
   readonly isWatched?: boolean;
+  /** For Shamal: keeps it and its children on the first core. */
+  readonly isPinned?: boolean;
 }
 
 export type Host = Pick<HostProcess, "startedEpochSecs" | "until" | "peakMegabytes" | "ownMegabytes" | "kill">;
@@ -38,7 +40,8 @@ async function startShamal(launch: Launch): Promise<HostProcess> {
   const args = [cliPath, "run", launch.topology, "--resources", launch.resources, ...state, ...options];
   const logFile = join(launch.scratch, "host.log");
   if (launch.isWatched) args.push("--ui", "-c", "ui.port=0");
-  const host = new HostProcess("Shamal", process.execPath, args, environment(launch), logFile);
+  const [program, ...rest] = [...(launch.isPinned ? ["taskset", "-c", "0"] : []), process.execPath, ...args];
+  const host = new HostProcess("Shamal", program as string, rest, environment(launch), logFile);
   if (launch.isWatched) await scrapeWhileUp(host, logFile);
   return host;
 }

@@ -36,12 +36,15 @@ async function bench(options: BenchOptions): Promise<void> {
 async function measureRows(trials: readonly Trial[], options: BenchOptions): Promise<string> {
   const { rows, rounds, warmupSecs, measureSecs } = options;
   const samples = new Map<Trial, Figures[]>(trials.map((trial) => [trial, []]));
+  const pairs = rows.filter((row) => row.isSideBySide).map((row) => [row.subject, row.baseline]);
+  const heats = [...trials.filter((trial) => !pairs.flat().includes(trial)).map((trial) => [trial]), ...pairs];
   for (let round = 1; round <= rounds; round++) {
-    for (const [trial, figures] of samples) {
+    const run = async (trial: Trial) => {
       const measured = await measure(trial, options);
-      figures.push(measured);
+      samples.get(trial)?.push(measured);
       console.error(`Round ${round}/${rounds}: ${trial.host}, ${trial.name}: ${describeFigures(measured)}`);
-    }
+    };
+    for (const heat of heats) await Promise.all(heat.map(run));
   }
   const method = `Median (and range) of ${rounds}; ${warmupSecs} s of warm-up, then ${measureSecs} s measured`;
   return `${report(rows, samples)}\n\n${method}`;

@@ -7,6 +7,8 @@ export interface Row {
   readonly figure: keyof Figures;
   readonly subject: Trial;
   readonly baseline: Trial;
+  /** The two run at once, on one core. Only so does a difference of a few percent stand out from drift. */
+  readonly isSideBySide?: true;
   /** How many times better the subject should be, or how many times the baseline it may be. */
   readonly target: { readonly timesBetter: number } | { readonly atMostTimes: number };
 }
@@ -137,6 +139,7 @@ export const ROWS = {
     figure: "linesPerSec",
     subject: TRIALS.shamalAdapterWatched,
     baseline: TRIALS.shamalAdapterUntraced,
+    isSideBySide: true,
     target: { timesBetter: 0.95 },
   },
   "watched-native": {
@@ -144,6 +147,7 @@ export const ROWS = {
     figure: "linesPerSec",
     subject: TRIALS.shamalNativeWatched,
     baseline: TRIALS.shamalNativeUntraced,
+    isSideBySide: true,
     target: { timesBetter: 0.95 },
   },
 } satisfies Record<string, Row>;

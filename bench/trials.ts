@@ -3,7 +3,7 @@ import { bareVenvDir, stockClientsDir, venvDir } from "../scripts/tools.ts";
 import { type HostName, type Launch, workloadsDir } from "./hosts.ts";
 
 /** One workload on one host. */
-export interface Trial extends Pick<Launch, "topology" | "venv" | "config" | "isWatched"> {
+export interface Trial extends Pick<Launch, "topology" | "venv" | "config" | "isWatched" | "isPinned"> {
   readonly name: string;
   readonly host: HostName;
   /** A folder whose files go beside the scripts, to supply the module `storm`. */
@@ -22,7 +22,10 @@ const ruby = { ...withStorm, topology: join(workloadsDir, "with-ruby.yaml"), too
 const javascript = { ...withStorm, topology: join(workloadsDir, "with-javascript.yaml") };
 const withAdapters = { "shamal.use.adapters": "true" };
 const paced = { "workload.rate": 200 };
-const untraced = { config: { "shamal.trace.per.sec": 0 } };
+/** Each goes on after its measured time, so that the one which started later never has the core to itself. */
+const cooldown = { "workload.cooldown.secs": 3 };
+const watched = { isPinned: true, isWatched: true, config: cooldown };
+const untraced = { isPinned: true, config: { ...cooldown, "shamal.trace.per.sec": 0 } };
 const nativeHere = { ...native, host: "Shamal", topology: join(workloadsDir, "native.ts") } as const;
 const twoWorkers = { ...native, name: "native, two workers", config: { "topology.workers": 2 } };
 
@@ -60,9 +63,9 @@ export const TRIALS = {
   shamalPystormBatched: { ...pystorm, name: "pystorm, batched", host: "Shamal", config: withAdapters },
   stormPystorm: { ...pystorm, host: "Storm" },
   shamalNative: nativeHere,
-  shamalNativeWatched: { ...nativeHere, name: "native, watched", isWatched: true },
+  shamalNativeWatched: { ...nativeHere, name: "native, watched", ...watched },
   shamalNativeUntraced: { ...nativeHere, name: "native, untraced", ...untraced },
-  shamalAdapterWatched: { ...withStorm, name: "Python adapter, watched", host: "Shamal", isWatched: true },
+  shamalAdapterWatched: { ...withStorm, name: "Python adapter, watched", host: "Shamal", ...watched },
   shamalAdapterUntraced: { ...withStorm, name: "Python adapter, untraced", host: "Shamal", ...untraced },
   stormNative: { ...native, host: "Storm", topology: "NativeWordCount" },
   shamalWorkers: { ...twoWorkers, host: "Shamal", topology: join(workloadsDir, "native.ts") },

@@ -15,6 +15,7 @@ export const lines = spout({
     const maxLines = Number(config["workload.lines"] ?? Infinity);
     const measureFrom = performance.now() + 1000 * Number(config["workload.warmup.secs"] ?? 0);
     const measureTo = measureFrom + 1000 * Number(config["workload.measure.secs"] ?? Infinity);
+    const emitTo = measureTo + 1000 * Number(config["workload.cooldown.secs"] ?? 0);
     let emitted = 0;
     let acked = 0;
     let failed = 0;
@@ -39,7 +40,7 @@ export const lines = spout({
 
     return {
       next(out) {
-        if (performance.now() < measureTo && emitted < maxLines) {
+        if (performance.now() < emitTo && emitted < maxLines) {
           out.emit({ sentence: sentences[emitted % sentences.length] as string }, { id: emitted++ });
         } else if (!reportSent && acked + failed === emitted) {
           reportSent = true;
