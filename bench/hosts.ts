@@ -32,7 +32,7 @@ export type HostName = keyof typeof HOSTS;
 
 const UI_START_SECS = 30;
 /** Prometheus would by default come once a minute. */
-const SCRAPE_MS = 1000;
+const SCRAPE_MS = 5000;
 
 async function startShamal(launch: Launch): Promise<HostProcess> {
   const options = settings(launch).flatMap((setting) => ["-c", setting]);

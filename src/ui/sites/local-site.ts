@@ -4,7 +4,7 @@ import type { RunWindow } from "../../local/run-window.ts";
 import type { AnswerOf, QueryOf, Topic } from "../../observe/inquiry.ts";
 import type { LogPage, LogQuery } from "../../observe/log-query.ts";
 import { MemoryLog } from "../../observe/logs/memory-log.ts";
-import { executorsOf } from "../../placement/divide.ts";
+import { type Executor, executorsOf } from "../../placement/divide.ts";
 import { mask } from "../../secrets/mask.ts";
 import { describe } from "../../topology/describe.ts";
 import type { ConfigSpec, TopologySpec } from "../../topology/spec.ts";
@@ -24,6 +24,7 @@ export class LocalSite implements Site {
   hasEnded = false;
   readonly #spec: TopologySpec;
   readonly #window: RunWindow;
+  readonly #executors: readonly Executor[];
   readonly #startedMs = performance.now();
   readonly #log = new MemoryLog();
   readonly #errors = new Map<string | undefined, ErrorView[]>();
@@ -32,6 +33,7 @@ export class LocalSite implements Site {
     this.config = spec.config;
     this.#spec = spec;
     this.#window = window;
+    this.#executors = [...executorsOf(spec).values()].flat();
   }
 
   /** Takes every record of the run's log. */
@@ -86,7 +88,7 @@ export class LocalSite implements Site {
 
   #brief(): TopologyBrief {
     const { topologyId, ending, spouts } = this.#window;
-    const executors = [...executorsOf(this.#spec).values()].flat();
+    const executors = this.#executors;
     const living = ending.stopping.aborted ? "KILLED" : spouts.inactive ? "INACTIVE" : "ACTIVE";
     return {
       ...{
