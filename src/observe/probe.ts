@@ -1,5 +1,6 @@
 import process from "node:process";
 import type { Insight } from "../engine/insight/insight.ts";
+import { maskedBlame, maskedFigures, maskedSpan } from "../secrets/findings.ts";
 import { mask } from "../secrets/mask.ts";
 import type { AnswerOf, Ask, ProcessUsage, QueryOf, Topic } from "./inquiry.ts";
 
@@ -15,12 +16,12 @@ export function probeOf(insight: Insight, logs: ScanLogs = () => ({ stretches: [
       const children = (await Promise.all(pids.map(usageOf))).filter((usage) => usage !== undefined);
       const { user, system } = process.cpuUsage();
       return {
-        ...{ startedMs: performance.timeOrigin, uptimeMs: performance.now(), children, tasks: insight.figures() },
+        ...{ startedMs: performance.timeOrigin, uptimeMs: performance.now(), children },
+        tasks: insight.figures().map(maskedFigures),
         process: { pid: process.pid, cpuSecs: (user + system) / 1e6, rssBytes: process.memoryUsage().rss },
       };
     },
-    spans: ({ trace }) =>
-      insight.spans(trace).map((span) => ({ ...span, values: mask(span.values), messageId: masked(span.messageId) })),
+    spans: ({ trace }) => insight.spans(trace).map(maskedSpan),
     failures(query) {
       const { recent, counts } = insight.failures(query);
       return {
@@ -28,7 +29,7 @@ export function probeOf(insight: Insight, logs: ScanLogs = () => ({ stretches: [
         recent: recent.map((failure) => ({
           ...failure,
           messageId: mask(failure.messageId),
-          blames: failure.blames.map((blame) => ({ ...blame, tuple: masked(blame.tuple), error: masked(blame.error) })),
+          blames: failure.blames.map(maskedBlame),
         })),
       };
     },
@@ -36,10 +37,6 @@ export function probeOf(insight: Insight, logs: ScanLogs = () => ({ stretches: [
     logs,
   };
   return async (topic, query) => answers[topic](query);
-}
-
-function masked(text: string | undefined): string | undefined {
-  return text && mask(text);
 }
 
 /** Undefined for a process that has just ended. */

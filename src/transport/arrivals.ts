@@ -6,6 +6,7 @@ import type { LocalTasks } from "../engine/peers.ts";
 import type { Random } from "../engine/random.ts";
 import { type Runnable, Slot } from "../engine/scheduler.ts";
 import { EngineTuple } from "../engine/tuple.ts";
+import { maskedBlame } from "../secrets/findings.ts";
 import { admit, weigh, weighScalars } from "../values/admit.ts";
 import type { Values } from "../values/value.ts";
 import type { Blamed, Channel, Sampled } from "./channel.ts";
@@ -73,12 +74,14 @@ export class Arrivals implements Runnable {
       root instanceof Subtree && root.arrivals === this && sought.has(root.number) ? root.number : undefined,
     );
     await this.#local.locate(search);
-    const holders = [...search.found].flatMap(([number, blames]) => blames.map((blame): Blamed[0] => [number, blame]));
+    const holders = [...search.found].flatMap(([number, blames]) =>
+      blames.map((blame): Blamed[0] => [number, maskedBlame(blame)]),
+    );
     this.#channel.send(["found", id, holders]);
   }
 
   report(number: number, verdict: Verdict, blame: Blame | undefined): void {
-    if (blame !== undefined) this.#answers.blames.push([number, blame]);
+    if (blame !== undefined) this.#answers.blames.push([number, maskedBlame(blame)]);
     this.#answers[verdict].push(number);
     this.#local.scheduler.wake(this.#slot);
   }

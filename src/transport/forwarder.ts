@@ -2,6 +2,7 @@ import { Inbox } from "../engine/inbox.ts";
 import { spanOf } from "../engine/insight/tracer.ts";
 import { type Runnable, type Scheduler, Slot } from "../engine/scheduler.ts";
 import { EngineTuple } from "../engine/tuple.ts";
+import { maskedSpan } from "../secrets/findings.ts";
 import type { Settings } from "../topology/settings.ts";
 import { sourceOf } from "../values/admit.ts";
 import type { Exact } from "../values/value.ts";
@@ -75,7 +76,7 @@ export class Forwarder implements Runnable {
         );
       }
       if (tuple.context !== undefined) {
-        sampled.push([count, { ...spanOf(tuple) }]);
+        sampled.push([count, maskedSpan(spanOf(tuple))]);
         spanOf(tuple).hasLeft = true;
       }
       const exact = (sourceOf(tuple.values) ?? tuple.values) as readonly Exact[];

@@ -156,3 +156,28 @@ test("mistakes are named, and --stay keeps the figures of a run that has ended",
   child.kill("SIGINT");
   expect((await ended).stderr).toMatch(/^slow +1 /m);
 }, 90_000);
+
+test("a secret that only one worker knows is masked in what that worker tells the others", async () => {
+  const cwd = project({
+    "t.yaml": `
+config: { topology.max.spout.pending: 1 }
+spouts: [{ id: numbers, command: python3 numbers_.py, outputs: [n] }]
+bolts: [{ id: last, command: python3 last.py, env: { OWN: "secret:env:KEY" } }]
+streams: [{ from: numbers, to: last }]
+`,
+    "last.py": `
+import os, storm
+@storm.bolt
+def last(n):
+    storm.metrics.count("calls to " + os.environ["OWN"])
+    if n == 1: raise Exception("refused " + os.environ["OWN"])
+last.run()
+`,
+  });
+  const { views, url, child, ended } = await serving("run t.yaml --ui --workers 2", cwd);
+  const error = async () => (await views.failures({ topology: "t" })).recent[0]?.blames[0].error;
+  await expect.poll(error, WAIT).toContain("refused ***");
+  await expect.poll(async () => (await fetch(`${url}/metrics`)).text(), WAIT).toContain('name="calls to ***"');
+  child.kill("SIGINT");
+  await ended;
+}, 90_000);
