@@ -9,7 +9,6 @@ import { divide, executorsOf } from "../placement/divide.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { configOf, settingsOf } from "../topology/settings.ts";
-import { layOutTasks } from "../topology/task-layout.ts";
 import type { Orders } from "../worker/orders.ts";
 import { uncaught, whenAborted } from "../worker/signals.ts";
 import { systemClock } from "../worker/system-clock.ts";
@@ -80,10 +79,11 @@ function inThisProcess(blueprint: Blueprint, options: BlueprintRunOptions, serve
   const drpc = server && (() => [server.route]);
   const [topologyId, resources] = [topologyIdOf(blueprint.spec), resolve(options.resources)];
   const worker = new Worker(blueprint, { resources, log, record, watch, drpc, state, topologyId });
+  const tasks = [...executorsOf(blueprint.spec).values()].flat().flatMap((executor) => executor.tasks);
   return {
     topologyId,
     ending: worker.engine,
-    workers: () => [{ tasks: [...layOutTasks(blueprint.spec).values()].flat(), ask: worker.ask }],
+    workers: () => [{ tasks, ask: worker.ask }],
     run: (limits, closed) => worker.run(limits).finally(closed),
     stats: () => worker.engine.stats(),
   };
