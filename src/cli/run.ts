@@ -1,4 +1,5 @@
 import { describeError } from "../engine/errors.ts";
+import type { RunSummary } from "../engine/summary.ts";
 import { runBlueprint } from "../local/run-blueprint.ts";
 import { noticeOfJvmKeys } from "../storm/jvm-keys.ts";
 import type { Blueprint } from "../topology/blueprint.ts";
@@ -47,12 +48,19 @@ export async function runCommand(
   const [liveTable, progressLine] = [liveTables(), progressLines()];
   // A debugger may need the terminal.
   const showsProgress = output.terminal.isInteractive && !flags.debug;
-  const signal = stopSignal(output, "stopping the spouts and draining");
+  let reported: RunSummary | undefined;
+  const report = (summary: RunSummary) => {
+    reported = summary;
+    output.showProgress([]);
+    printSummary(blueprint.spec.name, summary, output);
+  };
+  const signal = stopSignal(output, () => (reported ? "closing the UI" : "stopping the spouts and draining"));
   const forUi = {
     log,
     level: flags.logLevel,
     say: (text: string) => output.say("info", text),
     stayUntil: flags.stay ? signal : undefined,
+    onStay: report,
   };
   const onlooker = flags.ui ? new (await import("../ui/run-ui.ts")).RunUi(blueprint.spec, forUi) : undefined;
   const summary = await runBlueprint(blueprint, {
@@ -70,8 +78,8 @@ export async function runCommand(
     failure,
     onProgress: showsProgress ? (stats) => output.showProgress([...liveTable(stats), progressLine(stats)]) : undefined,
   });
-  output.showProgress([]);
-  printSummary(loaded.blueprint.spec.name, summary, output);
+  // An error may also have come during the stay.
+  if (!reported || reported.error !== summary.error) report(summary);
   // The engine cannot count an error that came after its last task had closed.
   const isLate = failure.aborted && !summary.error;
   if (isLate) output.error(describeError(failure.reason));

@@ -10,7 +10,7 @@ const ECHO_MS = process.env.npm_command === undefined ? 0 : 100;
  * Aborted by the first Ctrl-C or SIGTERM, when the user is told what is now being done.
  * The second exits at once; the reaper then ends the children.
  */
-export function stopSignal(output: Output, doing: string): AbortSignal {
+export function stopSignal(output: Output, doing: string | (() => string)): AbortSignal {
   const stop = new AbortController();
   const { closed } = output.terminal;
   // With its reader gone, as after `| head`, an endless run would otherwise go on unseen.
@@ -20,7 +20,7 @@ export function stopSignal(output: Output, doing: string): AbortSignal {
   const listen = (signal: NodeJS.Signals, status: number) =>
     process.on(signal, () => {
       if (firstMs === undefined) {
-        output.say("info", `${doing}; press Ctrl-C again to exit at once`);
+        output.say("info", `${typeof doing === "string" ? doing : doing()}; press Ctrl-C again to exit at once`);
         stop.abort();
         firstMs = performance.now();
       } else if (performance.now() - firstMs >= ECHO_MS) {

@@ -38,7 +38,7 @@ export interface BlueprintRunOptions
 
 export interface LocalRun extends Omit<RunWindow, "spouts"> {
   /** `closed` is awaited once the tasks have closed, and before their workers end. */
-  run(limits: RunLimits, closed: () => Promise<void>): Promise<RunSummary>;
+  run(limits: RunLimits, closed: Onlooker["end"]): Promise<RunSummary>;
   stats(): RunStats;
 }
 
@@ -63,12 +63,15 @@ export async function runBlueprint(blueprint: Blueprint, given: BlueprintRunOpti
   const undo = [
     whenAborted(signal, () => ending.drain()),
     whenAborted(failure, () => ending.abort(uncaught(failure as AbortSignal))),
-    onProgress && every(systemClock, PROGRESS_MS, () => onProgress(local.stats())),
   ];
+  const stopProgress = onProgress && every(systemClock, PROGRESS_MS, () => onProgress(local.stats()));
   try {
-    return await local.run({ ...options, spouts }, async () => onlooker?.end());
+    return await local.run({ ...options, spouts }, async (summary) => {
+      stopProgress?.();
+      await onlooker?.end(summary);
+    });
   } finally {
-    for (const step of undo) step?.();
+    for (const step of [...undo, stopProgress]) step?.();
     await drpc?.close();
   }
 }
@@ -84,7 +87,15 @@ function inThisProcess(blueprint: Blueprint, options: BlueprintRunOptions, serve
     topologyId,
     ending: worker.engine,
     workers: () => [{ tasks, ask: worker.ask }],
-    run: (limits, closed) => worker.run(limits).finally(closed),
+    async run(limits, closed) {
+      let summary: RunSummary | undefined;
+      try {
+        summary = await worker.run(limits);
+        return summary;
+      } finally {
+        await closed(summary);
+      }
+    },
     stats: () => worker.engine.stats(),
   };
 }

@@ -1,5 +1,6 @@
 import type { Ending } from "../engine/ending.ts";
 import type { LogSink } from "../engine/log.ts";
+import type { RunSummary } from "../engine/summary.ts";
 import type { Ask } from "../observe/inquiry.ts";
 import type { Seat } from "../transport/roster.ts";
 
@@ -16,6 +17,6 @@ export interface Onlooker {
   /** Before any task starts. A rejection ends the run. */
   begin(window: RunWindow): Promise<void>;
   readonly hear: LogSink;
-  /** The tasks have closed. Their workers answer until this resolves. */
-  end(): Promise<void>;
+  /** The tasks have closed. Their workers answer until this resolves. A run that threw has no summary. */
+  end(summary: RunSummary | undefined): Promise<void>;
 }

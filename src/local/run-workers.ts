@@ -21,7 +21,7 @@ import { prepareShells } from "../worker/prepare-shells.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { LOOPBACK, LocalSeat } from "./local-seat.ts";
 import type { BlueprintRunOptions, LocalRun } from "./run-blueprint.ts";
-import type { RunWindow } from "./run-window.ts";
+import type { Onlooker, RunWindow } from "./run-window.ts";
 import { stateFolderFor } from "./state-folder.ts";
 
 /** A topology in several processes of this machine. This one runs no task: it starts, restarts and conducts them. */
@@ -74,21 +74,19 @@ export class WorkersRun implements LocalRun {
     this.topologyId = topologyId;
   }
 
-  async run(limits: RunLimits, closed: () => Promise<void>): Promise<RunSummary> {
+  async run(limits: RunLimits, closed: Onlooker["end"]): Promise<RunSummary> {
     const { ending } = this;
     const reaper = new Reaper(this.#folder);
     const options = { resources: this.#shared.resources, log: this.#options.log };
     await prepareShells(this.#spec, options, ending.stopping).catch((error) => ending.abort(error));
     if (!ending.stopping.aborted) await this.#conduct(limits);
     const stats = this.stats();
-    await closed();
+    await closed(this.#summaryOf(stats));
     this.#inquirer.close();
     for (const member of this.#members) member.leave();
     await Promise.all(this.#seats.map((seat) => seat.dismiss()));
     reaper.close();
-    const losses = [...this.#pastLosses, ...this.#members.flatMap(({ report }) => report?.losses ?? [])];
-    const { error } = ending;
-    return { ...stats, clean: !error && losses.length === 0, losses, ...(error && { error }) };
+    return this.#summaryOf(stats);
   }
 
   workers(): ReturnType<RunWindow["workers"]> {
@@ -104,6 +102,12 @@ export class WorkersRun implements LocalRun {
   stats(): RunStats {
     const all = [...this.#past, ...this.#members.flatMap(({ report }) => report?.components ?? [])];
     return { elapsedSecs: (systemClock.now() - this.#startedMs) / 1000, components: mergeStats(this.#spec, all) };
+  }
+
+  #summaryOf(stats: RunStats): RunSummary {
+    const losses = [...this.#pastLosses, ...this.#members.flatMap(({ report }) => report?.losses ?? [])];
+    const { error } = this.ending;
+    return { ...stats, clean: !error && losses.length === 0, losses, ...(error && { error }) };
   }
 
   async #conduct(limits: RunLimits): Promise<void> {

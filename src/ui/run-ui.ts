@@ -2,6 +2,7 @@ import process from "node:process";
 import { isLoopback } from "../cluster/daemon-config.ts";
 import { StartError } from "../engine/errors.ts";
 import { LOG_LEVELS, type LogRecord, type LogSink } from "../engine/log.ts";
+import type { RunSummary } from "../engine/summary.ts";
 import type { Onlooker, RunWindow } from "../local/run-window.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { settingsOf } from "../topology/settings.ts";
@@ -21,6 +22,8 @@ export interface RunUiOptions {
   say(text: string): void;
   /** If given, the UI outlasts the run until this is aborted. */
   readonly stayUntil?: AbortSignal | undefined;
+  /** Called as the stay begins, so that how the run ended need not wait for its end. */
+  onStay(summary: RunSummary): void;
 }
 
 /** The UI of `shamal run`. */
@@ -64,10 +67,11 @@ export class RunUi implements Onlooker {
     if (LOG_LEVELS.indexOf(record.level) >= LOG_LEVELS.indexOf(this.#options.level)) this.#site?.hear(record);
   };
 
-  async end(): Promise<void> {
-    const { stayUntil, say } = this.#options;
-    if (this.#site) this.#site.hasEnded = true;
-    if (this.#site && stayUntil && !stayUntil.aborted) {
+  async end(summary: RunSummary | undefined): Promise<void> {
+    const { stayUntil, say, onStay } = this.#options;
+    this.#site?.end();
+    if (this.#site && summary && stayUntil && !stayUntil.aborted) {
+      onStay(summary);
       say(`the run has ended; its UI stays at ${this.#url} until Ctrl-C`);
       await new Promise<void>((resolve) => whenAborted(stayUntil, resolve));
     }

@@ -136,6 +136,7 @@ test("mistakes are named, and --stay keeps the figures of a run that has ended",
   const cwd = project();
   const { views, url, output, child, ended } = await serving("run t.yaml --stay --workers 2 --duration 0.1", cwd);
   await expect.poll(() => output.stderr, WAIT).toContain("its UI stays");
+  expect(output.stderr).toMatch(/^slow +1 /m);
   const { status, components } = await views.topology({ topology: "t" });
   expect([status, components[1].totals.executed]).toEqual(["ENDED", components[0].totals.emitted]);
   for (const [command, message] of [
@@ -156,8 +157,18 @@ test("mistakes are named, and --stay keeps the figures of a run that has ended",
     ]);
   }
   child.kill("SIGINT");
-  expect((await ended).stderr).toMatch(/^slow +1 /m);
+  const { stderr } = await ended;
+  expect([stderr.match(/^slow +1 /gm).length, stderr]).toEqual([1, expect.stringContaining("closing the UI")]);
 }, 90_000);
+
+test("--stay says at once why a run could not start", async () => {
+  const cwd = project();
+  vi.stubEnv("KEY", "");
+  const { output, child, ended } = await serving("run t.yaml --stay", cwd);
+  await expect.poll(() => output.stderr, WAIT).toMatch(/secret:env:KEY.*its UI stays/s);
+  child.kill("SIGINT");
+  expect((await ended).status).toBe(1);
+}, 60_000);
 
 test("a secret that only one worker knows is masked in what that worker tells the others", async () => {
   const cwd = project({

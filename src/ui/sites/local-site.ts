@@ -21,13 +21,13 @@ const MAX_ERROR_LENGTH = 16_000;
 /** One `shamal run`, seen from the process that leads it. */
 export class LocalSite implements Site {
   readonly config: ConfigSpec;
-  hasEnded = false;
   readonly #spec: TopologySpec;
   readonly #window: RunWindow;
   readonly #executors: readonly Executor[];
   readonly #startedMs = performance.now();
   readonly #log = new MemoryLog();
   readonly #errors = new Map<string | undefined, ErrorView[]>();
+  #endedMs: number | undefined;
 
   constructor(spec: TopologySpec, window: RunWindow) {
     this.config = spec.config;
@@ -43,6 +43,10 @@ export class LocalSite implements Site {
     if (level !== "error") return;
     const error = { component, task, message: shorten(mask(message), MAX_ERROR_LENGTH), timeMs: Date.now() };
     this.#errors.set(component, [error, ...(this.#errors.get(component) ?? [])].slice(0, KEPT_ERRORS));
+  }
+
+  end(): void {
+    this.#endedMs = performance.now();
   }
 
   async overview(): Promise<Overview> {
@@ -80,7 +84,8 @@ export class LocalSite implements Site {
     if (action === "rebalance")
       throw new SiteError("refused", "a local run cannot be rebalanced. Start it again, with another --workers.");
     if (action === "kill") return ending.drain();
-    if (this.hasEnded || ending.stopping.aborted) throw new SiteError("refused", "the run has been stopped.");
+    if (this.#endedMs !== undefined || ending.stopping.aborted)
+      throw new SiteError("refused", "the run has been stopped.");
     spouts.inactive = action === "deactivate";
   }
 
@@ -94,10 +99,10 @@ export class LocalSite implements Site {
       ...{
         id: topologyId,
         name: this.#spec.name,
-        status: this.hasEnded ? "ENDED" : living,
+        status: this.#endedMs === undefined ? living : "ENDED",
         owner: process.env.USER ?? "",
       },
-      uptimeSecs: Math.floor((performance.now() - this.#startedMs) / 1000),
+      uptimeSecs: Math.floor(((this.#endedMs ?? performance.now()) - this.#startedMs) / 1000),
       workerCount: this.#window.workers().length,
       executorCount: executors.length,
       taskCount: executors.reduce((sum, { tasks }) => sum + tasks.length, 0),
