@@ -127,7 +127,12 @@ test("a cluster's workers are asked directly, or through its UI", async () => {
   await expectInsight(cwd, "--config storm.yaml");
   expect((await shamal(`tap t last -n 1 --ui ${url}`, cwd)).stdout).toContain("[slow:");
 
+  const tap = startShamal("tap t numbers --config storm.yaml", cwd);
+  await expect.poll(() => tap.output.stdout, WAIT).toMatch(/n=\d+/);
   await views.act({ topology: "t", action: "rebalance", waitSecs: 0, workers: 1 });
+  await expect.poll(() => tap.output.stderr, WAIT).toContain("The tap waits");
+  tap.output.stdout = "";
+  await expect.poll(() => tap.output.stdout, WAIT).toMatch(/n=\d+/);
   const alive = async () => (await views.topology({ topology: "t" })).workers.map(({ trouble }) => trouble ?? "up");
   await expect.poll(alive, WAIT).toEqual(["up"]);
 }, 120_000);
@@ -139,6 +144,7 @@ test("mistakes are named, and --stay keeps the figures of a run that has ended",
   expect(output.stderr).toMatch(/^slow +1 /m);
   const { status, components } = await views.topology({ topology: "t" });
   expect([status, components[1].totals.executed]).toEqual(["ENDED", components[0].totals.emitted]);
+  expect(await shamal("tap t slow", cwd)).toEqual({ status: 0, stdout: "", stderr: "the run has ended\n" });
   for (const [command, message] of [
     ["tap t slwo", 'Did you mean "slow"?'],
     ["tap t slow:errors", 'slow has no stream "errors"'],
