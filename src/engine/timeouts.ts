@@ -50,6 +50,7 @@ export class Timeouts {
   #lookInto(expired: readonly Tree[], now: number): void {
     if (expired.length === 0) return;
     this.#unreported += expired.length;
+    for (const { span } of expired) if (span) span.isTimeout = true;
     const notes = new Map<Root, ReturnType<SpoutTask["noteFailure"]>>(
       expired.map((tree) => [tree, this.#spout.noteFailure(tree)]),
     );

@@ -19,7 +19,8 @@ export interface SpanSetting {
 
 /** A span as the SDK's exporters take it. The SDK's tracer is no use here, since ids and times are already given. */
 export function otlpSpan(span: Span, { component, resource, cutOff }: SpanSetting): ReadableSpan {
-  const { trace: traceId, id, parent, emittedMs, takenMs, settledMs, verdict, messageId } = span;
+  const { trace: traceId, id, parent, emittedMs, takenMs, settledMs, messageId } = span;
+  const verdict = span.isTimeout ? "timed out" : span.verdict;
   const contextOf = (spanId: string) => ({ traceId, spanId, traceFlags: SAMPLED });
   // It may have begun by the clock of another machine.
   const endMs = Math.max(emittedMs, settledMs ?? cutOff.timeMs);

@@ -195,7 +195,7 @@ export interface TraceBrief {
   readonly timeMs: number;
   /** From the emit to the spout's verdict. */
   readonly durationMs?: number | undefined;
-  readonly outcome: "acked" | "failed" | "open" | "untracked";
+  readonly outcome: "acked" | "failed" | "timed out" | "open" | "untracked";
 }
 
 /** Its times count from the spout's emit. */
@@ -212,7 +212,7 @@ export interface StepView {
   /** Absent while it is queued. */
   readonly takenMs?: number | undefined;
   readonly settledMs?: number | undefined;
-  readonly outcome: "acked" | "failed" | "held" | "queued" | "open" | "untracked";
+  readonly outcome: "acked" | "failed" | "timed out" | "held" | "queued" | "open" | "untracked";
 }
 
 export interface TraceView extends TraceBrief {

@@ -4,7 +4,7 @@ import { Icon } from "./icon.tsx";
 
 export type Tone = "good" | "warn" | "bad" | "plain";
 
-type State = TopologyBrief["status"] | TaskView["state"] | StepView["outcome"] | "timed out" | "leader" | "standby";
+type State = TopologyBrief["status"] | TaskView["state"] | StepView["outcome"] | "leader" | "standby";
 
 const TONES: Partial<Record<State, Tone>> = {
   ACTIVE: "good",

@@ -19,6 +19,8 @@ export interface Span {
   settledMs?: number | undefined;
   /** Absent while it is open, and for a spout's tuple that is not tracked. */
   verdict?: Verdict | undefined;
+  /** On a spout's span: its tree timed out, which its verdict does not tell from a crash. */
+  isTimeout?: true | undefined;
   /** Its tree had more steps than a trace keeps, and some below this one are left out. */
   isCut?: true | undefined;
   /** It went to another worker, which has the rest of this span under the same id. */

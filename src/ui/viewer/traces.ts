@@ -50,6 +50,6 @@ export function traceView(root: Span, parts: readonly Span[], names: Names, sile
   return { ...brief, steps: stepsFrom(spans.get(root.id) ?? root, 0), gaps };
 }
 
-function verdictOf({ verdict }: Span): "acked" | "failed" | undefined {
-  return verdict && (verdict === "acked" ? "acked" : "failed");
+function verdictOf({ verdict, isTimeout }: Span): "acked" | "failed" | "timed out" | undefined {
+  return verdict && (verdict === "acked" ? "acked" : isTimeout ? "timed out" : "failed");
 }

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { countOf, Histogram, meanOf, quantileOf } from "../../../src/engine/insight/histogram.ts";
 import { MAX_SPANS_PER_TRACE } from "../../../src/engine/insight/tracer.ts";
-import { basicBolt, spout, topology } from "../../../src/index.ts";
+import { basicBolt, bolt, spout, topology } from "../../../src/index.ts";
+import { otlpSpan } from "../../../src/telemetry/otlp-span.ts";
+import { traceBrief } from "../../../src/ui/viewer/traces.ts";
 import { listSpout, numbers, simulate } from "../../support/simulation.ts";
 import { SimulatedWorkers } from "../../transport/simulated-workers.ts";
 
@@ -58,6 +60,21 @@ test("a tree that is too large is cut, and says so", async () => {
   const { engine, clean } = await simulate(build);
   const spans = engine.insight.spans(engine.insight.spans()[0].trace);
   expect([clean, spans.length, spans[1].isCut]).toEqual([true, MAX_SPANS_PER_TRACE, true]);
+});
+
+test("a tree that timed out is listed and exported as such", async () => {
+  const once = spout({
+    outputs: ["value"],
+    create: () => ({ open: (out) => void out.emit([1], { id: 1 }), next() {} }),
+  });
+  const build = () =>
+    topology("t", { config: { "topology.message.timeout.secs": 1 } })
+      .spout("s", once)
+      .bolt("forgets", { from: "s" }, bolt({ create: () => ({ execute() {} }) }));
+  const [root] = (await simulate(build, { durationSecs: 3 })).engine.insight.spans();
+  const { status, attributes } = otlpSpan(root, { component: "s", cutOff: {} });
+  const { outcome } = traceBrief(root, { componentOf: () => "s" });
+  expect([status.message, attributes["shamal.verdict"], outcome]).toEqual(Array(3).fill("timed out"));
 });
 
 test("a tap takes its sample and lets go; it shows the input of a bolt that emits nothing", async () => {
