@@ -43,7 +43,9 @@ export function bottleneckOf({ tasks, elapsedMs }: Stretch, { spec, places }: La
 
 function findingOn({ component, tasks, busy, thread, behind }: Suspect): string {
   const percent = (share: number) => `${Math.round(100 * share)}%`;
-  const ms = meanOf(sumOf(tasks).executeLatency);
+  const { executeLatency, busyMs } = sumOf(tasks);
+  // A Trident script's work, and a tuple that is still under way, are in no latency.
+  const ms = executeLatency.sum < busyMs / 2 ? undefined : meanOf(executeLatency);
   const backlog = tasks.reduce((sum, task) => sum + task.backlog, 0);
   const work = Math.max(busy, thread);
   const how =

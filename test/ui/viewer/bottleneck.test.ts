@@ -48,3 +48,11 @@ test.each([
 test("there is none while every bolt has time to spare", () => {
   expect(among({ a: [{ busyMs: 60 }, { busyMs: 60 }], b: [native] })).toBeUndefined();
 });
+
+test("its time for a tuple is given only if that accounts for its work", () => {
+  const reasonAt = (sum) => among({ a: [{ busyMs: 100, executeLatency: { counts: [10], sum } }] }).reason;
+  expect([reasonAt(100), reasonAt(2)]).toEqual([
+    expect.stringContaining("busy 100% of the time, at 10 ms a tuple."),
+    expect.stringContaining("busy 100% of the time."),
+  ]);
+});
