@@ -32,8 +32,9 @@ export function traceCommand(
   return viewsSession(topology, flags, output, async (views) => {
     if (trace !== undefined) return show(await views.trace({ topology, trace }), treeLines);
     if (!flags.failed) return show((await views.traces({ topology })).slice(0, count), listLines);
-    const { causes, recent } = await views.failures({ topology, messageId });
-    if (messageId === undefined) return show({ causes, recent: recent.slice(0, count) }, failuresLines);
+    const { causes, recent, gaps } = await views.failures({ topology, messageId });
+    for (const message of gaps) output.problem("warn", { message });
+    if (messageId === undefined) return show({ causes, recent: recent.slice(0, count), gaps }, failuresLines);
     const none = [`No failure of the message ${messageId} is among the latest.`];
     return show(recent.slice(0, count), (all) => (all.length > 0 ? all.flatMap(failureLines) : none));
   });
@@ -59,8 +60,9 @@ function treeLines({ id, messageId, steps, gaps }: TraceView): string[] {
   return [`trace ${id}${messageId === undefined ? "" : `, message ${messageId}`}`, ...table, ...gaps];
 }
 
-function failuresLines({ causes, recent }: FailuresView): string[] {
-  if (causes.length === 0) return ["No tuple has failed or timed out."];
+function failuresLines({ causes, recent, gaps }: FailuresView): string[] {
+  if (causes.length === 0)
+    return [gaps.length > 0 ? "The other workers know of no failure." : "No tuple has failed or timed out."];
   const counts = causes.map(
     ({ spout, isTimeout, blame, count }) =>
       `${grouped(count)} from ${spout} ${isTimeout ? "timed out" : "failed"}: ${blame?.sentence ?? UNKNOWN_HOLDER}`,

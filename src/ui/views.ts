@@ -185,6 +185,8 @@ export interface FailuresView {
   readonly causes: readonly CauseView[];
   /** Newest first. */
   readonly recent: readonly FailureView[];
+  /** A sentence for each worker whose failures are left out, because it does not answer. */
+  readonly gaps: readonly string[];
 }
 
 export interface TraceBrief {

@@ -9,13 +9,13 @@ import { Card } from "../parts/card.tsx";
 import { ComponentLink } from "../parts/component-link.tsx";
 import { gistOf } from "../parts/errors-card.tsx";
 import { Meter } from "../parts/meter.tsx";
-import { Loaded } from "../parts/notice.tsx";
+import { Loaded, Notice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
 import { Steady } from "../parts/steady.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 
 export const NO_BLAME = "No task is known to have had it";
-const EMPTY = "No tuple has failed or timed out.";
+const EMPTY = "The workers know of no tuple that failed or timed out.";
 
 const OUTCOME: Column<{ isTimeout: boolean }> = {
   title: "Outcome",
@@ -81,8 +81,11 @@ export function FailuresPage({ topology }: { topology: string }) {
   );
   return (
     <Loaded polled={useView("failures", { topology, messageId: wanted })}>
-      {({ causes, recent }) => (
+      {({ causes, recent, gaps }) => (
         <>
+          {gaps.map((gap) => (
+            <Notice key={gap}>{gap}</Notice>
+          ))}
           <Card title="Causes" note="Every failed tuple counts, sampled or not">
             <Table
               columns={causeColumns(topology, causes)}

@@ -4,7 +4,7 @@ import type { BlameView, CauseView, FailuresView } from "../views.ts";
 import type { Names } from "./names.ts";
 import { ROLE_TEXTS } from "./wording.ts";
 
-export function failuresView(found: readonly FailuresFound[], names: Names, limit: number): FailuresView {
+export function failuresView(found: readonly FailuresFound[], names: Names, limit: number): Omit<FailuresView, "gaps"> {
   const blameView = (blame: Blame): BlameView => {
     const component = names.componentOf(blame.task);
     return { ...blame, component, sentence: `${component} (task ${blame.task}) ${ROLE_TEXTS[blame.role]}` };

@@ -43,8 +43,9 @@ export function viewsOf(site: Site, monitor: Monitor): Views {
 
     async failures({ topology, messageId }) {
       const layout = await site.layout(topology);
-      const found = answersOf(layout, await site.ask(layout, "failures", { limit: LISTED, messageId }));
-      return failuresView(found, new Names(layout), LISTED);
+      const replies = await site.ask(layout, "failures", { limit: LISTED, messageId });
+      const view = failuresView(answersOf(layout, replies), new Names(layout), LISTED);
+      return { ...view, gaps: silencesOf(layout, replies) };
     },
 
     async traces({ topology }) {

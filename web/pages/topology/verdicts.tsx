@@ -48,7 +48,15 @@ export function PaceVerdict({ topology }: { topology: TopologyView }) {
   );
 }
 
-export function FailureVerdict({ topology: { id, causes } }: { topology: TopologyView }) {
+export function FailureVerdict({ topology: { id, causes, components, workers } }: { topology: TopologyView }) {
+  const hasFailed = components.some(({ role, totals }) => role === "spout" && totals.failed > 0);
+  if (causes.length === 0 && (hasFailed || workers.some(({ trouble }) => trouble !== undefined))) {
+    return (
+      <Verdict topic="Failures" tone="plain" icon="alert" headline="No known cause of failure">
+        <p>A spout's failures are known to its worker alone, and are forgotten when that restarts.</p>
+      </Verdict>
+    );
+  }
   if (causes.length === 0) {
     return (
       <Verdict topic="Failures" tone="good" icon="check" headline="No failures">
