@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../support/scratch-folder.ts";
@@ -36,8 +37,11 @@ test("it packages a topology, and runs the jar", () => {
   expect(deno("run", "-A", cliPath, "run", jar).stderr).toContain("finished cleanly");
 });
 
-test("[ci] deno task start counts a file's words", () => {
+test("[ci] deno task start builds the command and the pages, and counts a file's words", () => {
+  const builtMs = () => statSync(join(projectDir, "dist/ui/web/licences.txt")).mtimeMs;
+  const before = builtMs();
   expect(deno("task", "start", "LICENSE").stdout).toMatch(/^ +\d+ {2}#{40} {2}the$/m);
+  expect(builtMs()).toBeGreaterThan(before);
 });
 
 test("deno task check accepts the source", () => {
