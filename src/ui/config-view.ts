@@ -12,6 +12,9 @@ const SECRET_KEY =
   /passw|passphrase|(^|[^a-z])(pass|pwd)$|secret|token|credential|(api|access|private).?key|jaas|auth\.payload|authorization/i;
 const PASSWORD_IN_URL = /(:\/\/[^\s:/@]*:)[^\s/]+(?=@)/g;
 const PASSWORD_IN_TEXT = /((?:password|passwd|pwd|secret|token|api.?key)=)[^\s&;]+/gi;
+const PASSWORD_IN_JSON = /((?:password|passwd|pwd|secret|token|api.?key)"\s*:\s*")(?:[^"\\]|\\.)+/gi;
+const PASSWORD_IN_HEADER = /((?:authorization|api-key|token):\s*(?:(?:bearer|basic)\s+)?)[^\s"']+/gi;
+const PASSWORDS = [PASSWORD_IN_URL, PASSWORD_IN_TEXT, PASSWORD_IN_JSON, PASSWORD_IN_HEADER];
 
 /** Hides what was given as a secret, and also what only looks like one, since people do write passwords into config. */
 export function maskedConfig(config: ConfigSpec): ConfigSpec {
@@ -36,7 +39,7 @@ function masked(value: Exact, isSecret: boolean): Exact {
   // A reference only says where the secret is.
   if (typeof value === "string" && parseReference(value)) return value;
   if (typeof value === "string" && !isSecret)
-    return value.replace(PASSWORD_IN_URL, `$1${MASK}`).replace(PASSWORD_IN_TEXT, `$1${MASK}`);
+    return PASSWORDS.reduce((text, pattern) => text.replace(pattern, `$1${MASK}`), value);
   if (typeof value !== "object" || value instanceof ExactNumber || value instanceof Uint8Array)
     return isSecret ? MASK : value;
   const exact = (sourceOf(value) ?? value) as object;

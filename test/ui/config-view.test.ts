@@ -26,3 +26,10 @@ test("what is a secret, or looks like one, is hidden at any depth", () => {
     "tokenize.py en --password *** --api-key=***",
   );
 });
+
+test("so is a password in a header, or in JSON that is given as text", () => {
+  const words = ["-H", "Authorization: Bearer hush", "-H", "X-Api-Key: hush", '{"password": "hu\\"sh", "user": "me"}'];
+  expect(maskedCommand(words).join(" ")).toBe(
+    '-H Authorization: Bearer *** -H X-Api-Key: *** {"password": "***", "user": "me"}',
+  );
+});
