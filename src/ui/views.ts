@@ -124,6 +124,8 @@ export interface TopologyView extends TopologyBrief {
   readonly bottleneck?: { readonly component: string; readonly reason: string } | undefined;
   /** The greatest first. */
   readonly causes: readonly CauseView[];
+  /** Of its spouts together. */
+  readonly now: Pulse;
   /** Of its spouts together, oldest first, for the last five minutes. */
   readonly history: readonly Pulse[];
   readonly workers: readonly WorkerView[];

@@ -92,8 +92,9 @@ test.each([1, 3])(
 
     const topology = "t";
     await expect.poll(async () => (await views.topology({ topology })).bottleneck?.component, WAIT).toBe("slow");
-    const places = (await views.topology({ topology })).workers;
-    expect(places.reduce((sum, { taskCount }) => sum + taskCount, 0)).toBe(3);
+    const whole = await views.topology({ topology });
+    expect(whole.workers.reduce((sum, { taskCount }) => sum + taskCount, 0)).toBe(3);
+    expect(whole.now).toEqual(whole.components[0].now);
     const { now, tasks } = await views.component({ topology, component: "slow" });
     // Eight tuples are in its pipe at a time, and their wait there is not its latency.
     expect(now.latencyMs).toBeGreaterThan(20);

@@ -37,6 +37,7 @@ export class Board {
       components: spec.components.map((component) => this.#component(component)),
       edges: spec.components.flatMap((component) => this.#edgesTo(component)),
       bottleneck: this.#bottleneck(),
+      now: this.#figures(({ role }) => role === "spout").now,
       history: this.#history.chartOf(undefined),
       workers: places.map(({ name, tasks, address }, seat) => {
         const { answer, trouble } = this.#reading.workers[seat] ?? {};

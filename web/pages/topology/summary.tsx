@@ -9,7 +9,7 @@ import { FailureVerdict, PaceVerdict } from "./verdicts.tsx";
 import { WorkersCard } from "./workers-card.tsx";
 
 export function SummaryPage({ topology }: { topology: TopologyView }) {
-  const { id, components, history, workers, errors, config } = topology;
+  const { id, components, now, history, workers, errors, config } = topology;
   const totals = components.flatMap((component) => (component.role === "spout" ? component.totals : []));
   return (
     <>
@@ -17,7 +17,7 @@ export function SummaryPage({ topology }: { topology: TopologyView }) {
         <PaceVerdict topology={topology} />
         <FailureVerdict topology={topology} />
       </div>
-      <PulseStats kind="spout" now={history.at(-1)} totals={totals} />
+      <PulseStats kind="spout" now={now} totals={totals} />
       <GraphCard topology={topology} />
       <PulseCharts kind="spout" history={history} />
       <ComponentsCard topology={topology} />
