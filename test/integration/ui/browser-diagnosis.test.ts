@@ -66,3 +66,13 @@ test("a traceback appears, for the topology and for its component", async () => 
   await card(page, "Tasks").waitFor();
   await expectText(card(page, "Errors").locator("pre")).toMatch(traceback);
 });
+
+test("a worker's silence does not pass for a lack of failures", async () => {
+  const page = await open((await runWithUi()).url);
+  await page.route(/api\/shamal\/topology/, async (route) => {
+    const view = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...view, workers: [{ ...view.workers[0], trouble: "it is starting" }] } });
+  });
+  await expectText(card(page, "Failures")).toContain("No known cause of failure");
+  await page.unrouteAll({ behavior: "wait" });
+});
