@@ -1,7 +1,7 @@
 import process from "node:process";
 import { nimbusSettings } from "../storm/nimbus/settings.ts";
 import { tokenOf } from "../ui/http/access.ts";
-import { serveUi } from "../ui/http/server.ts";
+import { serveUi, uiPortOf } from "../ui/http/server.ts";
 import { Monitor } from "../ui/monitor/monitor.ts";
 import { ClusterSite } from "../ui/sites/cluster-site.ts";
 import { viewsOf } from "../ui/viewer/viewer.ts";
@@ -23,7 +23,7 @@ export function uiCommand(flags: UiFlags, output: Output): Promise<number> {
     }
     const options = { nimbus: flags.nimbus, config: reader.config, access, signal };
     nimbusSettings(options.config, options.nimbus);
-    const port = reader.config["ui.port"] === 0 ? 0 : reader.port("ui.port", 8080);
+    const port = uiPortOf(reader);
     const site = new ClusterSite(options);
     const readings = new Monitor(site);
     const served = await serveUi({ bind, port, access, log, site, readings, views: viewsOf(site, readings) });

@@ -198,7 +198,6 @@ export const SETTINGS = {
     null,
     "The function that a DRPC spout serves. The spout sets this.",
   ),
-  "ui.port": setting("topology", whole(0, 65_535), 8080 as number, "Where [the UI](ui.md) listens. 0: a free port."),
   "shamal.ui.bind": setting(
     "topology",
     text,

@@ -1,4 +1,5 @@
 import process from "node:process";
+import { ConfigReader } from "../cluster/config-reader.ts";
 import { isLoopback } from "../cluster/daemon-config.ts";
 import { StartError } from "../engine/errors.ts";
 import { LOG_LEVELS, type LogRecord, type LogSink } from "../engine/log.ts";
@@ -8,7 +9,7 @@ import type { LogLevel } from "../topology/component.ts";
 import { settingsOf } from "../topology/settings.ts";
 import type { TopologySpec } from "../topology/spec.ts";
 import { whenAborted } from "../worker/signals.ts";
-import { serveUi } from "./http/server.ts";
+import { serveUi, uiPortOf } from "./http/server.ts";
 import { listRun } from "./local-runs.ts";
 import { Monitor } from "./monitor/monitor.ts";
 import { LocalSite } from "./sites/local-site.ts";
@@ -49,10 +50,11 @@ export class RunUi implements Onlooker {
           'Set SHAMAL_SECRET, or accept that with "shamal.ui.open: true".',
       );
     }
+    const port = uiPortOf(new ConfigReader({ config: this.#spec.config, locations: new Map() }));
     const site = new LocalSite(this.#spec, window);
     const readings = new Monitor(site);
     const views = viewsOf(site, readings);
-    const served = await serveUi({ bind, port: settings["ui.port"], access: { secret }, log, site, readings, views });
+    const served = await serveUi({ bind, port, access: { secret }, log, site, readings, views });
     [this.#site, this.#url] = [site, served.url];
     this.#undo.push(readings.watch(log), () => served.close());
     try {

@@ -153,6 +153,7 @@ test("mistakes are named, and --stay keeps the figures of a run that has ended",
     [`trace other --ui ${url}`, 'no topology named "other" runs here'],
     [`trace other -c nimbus.thrift.port=${await freePort()}`, 'start it with "shamal run --ui"'],
     [`run t.yaml --ui -c ui.port=${new URL(url).port}`, "ui.port"],
+    ["run t.yaml --ui -c ui.port=http -c ui_port=1", 'ui.port must be a whole number from 1 to 65535, and is "http"'],
     ["run t.yaml --ui -c shamal.ui.bind=0.0.0.0", "Set SHAMAL_SECRET"],
   ]) {
     const { status, stderr } = await shamal(command, cwd);

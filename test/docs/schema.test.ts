@@ -27,8 +27,8 @@ test("it has the keys that the loader reads", () => {
 test.each([
   ...["examples", "templates", "bench/workloads", "test/integration"].flatMap((folder) => filesIn(folder, ".yaml")),
   ...filesIn("docs", ".md")
-    // One shows storm.yaml, and the other a topology with work left to do.
-    .filter(([name]) => !/(operations|migrating)\.md$/.test(name))
+    // Two show storm.yaml, and the last a topology with work left to do.
+    .filter(([name]) => !/(operations|rest|migrating)\.md$/.test(name))
     .flatMap(([name, page]) => [...page.matchAll(/^```yaml\n(.*?)^```$/gms)].map(([, text]) => [name, text])),
 ])("it accepts %s", (_name, text) => {
   expect(validate(parse(text, { merge: true })) || validate.errors).toBe(true);

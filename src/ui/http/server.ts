@@ -35,3 +35,8 @@ export async function serveUi({ site, readings, views, ...options }: UiOptions):
     );
   return serve(routes, { ...options, who: "the UI", key: "ui.port", reach: "ui", hostNames: hostNamesOf(reader) });
 }
+
+/** It is no setting of topologies, whose own keys, such as `ui_port`, would then be taken for misspellings of it. */
+export function uiPortOf(reader: ConfigReader): number {
+  return reader.config["ui.port"] === 0 ? 0 : reader.port("ui.port", 8080);
+}
