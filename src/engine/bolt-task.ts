@@ -159,6 +159,7 @@ export class BoltTask extends Task<HostedBolt> {
 
   override pulse(ms: number): void {
     super.pulse(ms);
+    if (this.#calls > 0) this.#stopwatch?.update();
     const isStuck = this.inbox.isFull || (this.inbox.size > 0 && !this.#mayTake());
     if (isStuck && this.blockedBy === 0) this.meter.behindMs += ms;
     this.#holdings.trim();

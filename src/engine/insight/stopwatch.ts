@@ -15,6 +15,8 @@ export class Stopwatch {
   readonly #clock: Clock;
   readonly #concurrency: number;
   #timing: Timing | undefined;
+  #openCalls = 0;
+  #countedMs = 0;
 
   constructor(meter: Meter, clock: Clock, concurrency: number) {
     this.#meter = meter;
@@ -35,13 +37,22 @@ export class Stopwatch {
     this.#meter.finished(done, (ms * done) / tuples);
     if (!timing) return;
     timing.syncMs = ms / tuples;
-    timing.returnedMs = this.#clock.now();
+    timing.returnedMs = this.update();
+    this.#openCalls += timing.calls;
     this.#timing = undefined;
   }
 
   ended({ calls, syncMs, returnedMs }: Timing): void {
-    const waitedMs = this.#clock.now() - returnedMs;
-    this.#meter.worked((calls * waitedMs) / this.#concurrency);
+    const waitedMs = this.update() - returnedMs;
+    this.#openCalls -= calls;
     this.#meter.finished(calls, calls * (syncMs + waitedMs));
+  }
+
+  /** Counts the calls that are under way as work, so that one which hangs shows. Returns the time. */
+  update(): number {
+    const now = this.#clock.now();
+    this.#meter.worked((this.#openCalls * (now - this.#countedMs)) / this.#concurrency);
+    this.#countedMs = now;
+    return now;
   }
 }

@@ -134,6 +134,22 @@ test("a bolt's time is measured whether it blocks or awaits, and its inputs are 
   expect(source.blockedMs).toBeGreaterThan(500);
 });
 
+test("a call that has not ended counts as work already", async () => {
+  const build = (clock) =>
+    topology("t")
+      .spout("s", listSpout(numbers(1)))
+      .bolt(
+        "b",
+        { from: "s" },
+        sink(() => clock.sleep(5000)),
+      );
+  const seen = [];
+  await simulate(build, {
+    during: ({ insight }, clock) => clock.after(2000, () => seen.push(insight.figures()[1].busyMs)),
+  });
+  expect(seen[0] / 2000).toBeCloseTo(1, 1);
+});
+
 test("a histogram's bounds are inclusive, in whatever order values come", () => {
   const histogram = new Histogram([1, 10]);
   for (const value of [11, 1, 10, 0, 1.5, 1e9]) histogram.observe(value);
