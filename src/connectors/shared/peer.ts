@@ -7,6 +7,8 @@ export const PEERS = {
   "@platformatic/kafka": "^1.35.0",
   ioredis: "^6.2.0",
   "memcache-client": "^1.0.5",
+  mongodb: "^7.10.1",
+  pg: "^8.23.1",
 } as const;
 
 type Peer = keyof typeof PEERS;
