@@ -53,6 +53,15 @@ export class HostProcess {
     return [pid, ...children].reduce((sum, each) => sum + megabytesOf(each, "RssAnon"), 0);
   }
 
+  get hasSucceeded(): boolean {
+    return this.#child.exitCode === 0;
+  }
+
+  /** Asks it to drain and stop. */
+  interrupt(): void {
+    this.#child.kill("SIGINT");
+  }
+
   /** Its children follow, when their input ends. */
   async kill(): Promise<void> {
     this.#child.kill("SIGKILL");

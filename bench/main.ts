@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { projectDir } from "../scripts/tools.ts";
+import { measureConnectors } from "./connectors/against-clients.ts";
 import { measureDrpc } from "./drpc/round-trip.ts";
 import { measureKafka } from "./kafka/through-python.ts";
 import { type Figures, measure } from "./measure.ts";
@@ -13,7 +14,7 @@ import { describeSetting } from "./setting.ts";
 import type { Trial } from "./trials.ts";
 
 async function bench(options: BenchOptions): Promise<void> {
-  const { rows, withRecovery, withDrpc, withKafka, withStorm } = options;
+  const { rows, withRecovery, withDrpc, withKafka, withStorm, connectors, rounds } = options;
   const trials = [...new Set(rows.flatMap((row) => [row.subject, row.baseline]))].filter(
     (trial) => withStorm || trial.host === "Shamal",
   );
@@ -29,6 +30,7 @@ async function bench(options: BenchOptions): Promise<void> {
   if (rows.length > 0) console.log(`\n${await measureRows(trials, options)}`);
   if (withDrpc) console.log(`\n${await measureDrpc(options)}`);
   if (withKafka) console.log(`\n${await measureKafka(options)}`);
+  if (connectors.length > 0) console.log(`\n${await measureConnectors(connectors, rounds)}`);
   if (withRecovery) console.log(`\n${await measureRecovery(withStorm)}`);
   console.log(describeSetting(tools));
 }

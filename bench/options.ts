@@ -1,4 +1,5 @@
 import { Argument, Command, InvalidArgumentError } from "commander";
+import { SYSTEM_NAMES } from "./connectors/assignment.ts";
 import type { Timing } from "./measure.ts";
 import { ROWS, type Row, type RowName } from "./rows.ts";
 
@@ -7,6 +8,8 @@ export interface BenchOptions extends Timing {
   readonly withRecovery: boolean;
   readonly withDrpc: boolean;
   readonly withKafka: boolean;
+  /** The systems whose connectors are measured. */
+  readonly connectors: readonly string[];
   readonly rounds: number;
   readonly withStorm: boolean;
 }
@@ -14,6 +17,7 @@ export interface BenchOptions extends Timing {
 const RECOVERY = "recovery";
 const DRPC = "drpc";
 const KAFKA = "kafka";
+const CONNECTORS = "connectors";
 const FULL = { rounds: 3, warmup: 20, measure: 15 };
 const QUICK = { rounds: 1, warmup: 1, measure: 3 };
 
@@ -26,6 +30,8 @@ export function parseOptions(argv: readonly string[]): BenchOptions {
         ...Object.keys(ROWS),
         DRPC,
         KAFKA,
+        CONNECTORS,
+        ...SYSTEM_NAMES.map((system) => `${CONNECTORS}:${system}`),
         RECOVERY,
       ]),
     )
@@ -36,13 +42,16 @@ export function parseOptions(argv: readonly string[]): BenchOptions {
     .parse(argv);
   const { quick, ...given } = command.opts<Partial<typeof FULL> & { quick?: true }>();
   const { rounds, warmup, measure } = { ...(quick ? QUICK : FULL), ...given };
-  const names = command.args.length > 0 ? command.args : [...Object.keys(ROWS), DRPC, KAFKA];
+  const names = command.args.length > 0 ? command.args : [...Object.keys(ROWS), DRPC, KAFKA, CONNECTORS];
   const rows = names.filter((name) => name in ROWS).map((name) => ROWS[name as RowName]);
   return {
     rows,
     withRecovery: names.includes(RECOVERY),
     withDrpc: names.includes(DRPC),
     withKafka: names.includes(KAFKA),
+    connectors: SYSTEM_NAMES.filter(
+      (system) => names.includes(CONNECTORS) || names.includes(`${CONNECTORS}:${system}`),
+    ),
     rounds,
     warmupSecs: warmup,
     measureSecs: measure,
