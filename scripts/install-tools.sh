@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached deno chromium promtool otlp)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached beanstalkd rabbitmq activemq deno chromium promtool otlp)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -49,20 +49,27 @@ install_storm() {
   echo '{"type": "commonjs"}' >"$tools/storm/clients/package.json"
 }
 
-# The package is only unpacked, since installing it would start a Prometheus server.
-install_promtool() (
-  cd "$tools/promtool"
-  "${as_root[@]}" apt-get -qq update
-  apt-get -qq download prometheus
-  dpkg-deb -x prometheus_*.deb .
-  rm prometheus_*.deb
+install_promtool() {
+  unpack promtool prometheus
   # Some releases of Debian keep it in a package of its own.
-  if [[ ! -x usr/bin/promtool ]]; then
-    apt-get -qq download promtool
-    dpkg-deb -x promtool_*.deb .
-    rm promtool_*.deb
-  fi
+  if [[ ! -x $tools/promtool/usr/bin/promtool ]]; then unpack promtool promtool; fi
+}
+
+# unpack NAME PACKAGE...: puts Debian's packages in .tools/NAME, since installing them would start a system service.
+unpack() (
+  cd "$tools/$1"
+  "${as_root[@]}" apt-get -qq update
+  apt-get -qq download "${@:2}"
+  for package in *.deb; do dpkg-deb -x "$package" .; done
+  rm ./*.deb
 )
+
+# Erlang is unpacked too, for it has a service of its own.
+install_rabbitmq() {
+  unpack rabbitmq rabbitmq-server \
+    erlang-{asn1,base,crypto,eldap,inets,mnesia,os-mon,parsetools,public-key,runtime-tools,ssl,syntax-tools,tools,xmerl}
+  sed -i "s|ROOTDIR=/usr/lib/erlang|ROOTDIR='$tools/rabbitmq/usr/lib/erlang'|" "$tools/rabbitmq/usr/lib/erlang/bin/erl"
+}
 
 for tool in "$@"; do
   case $tool in
@@ -111,12 +118,23 @@ for tool in "$@"; do
     quix) venv quix quixstreams==3.28.1 ;;
     redis) need redis-server command -v redis-server ;;
     memcached) need memcached command -v memcached ;;
+    beanstalkd) once beanstalkd debian unpack beanstalkd beanstalkd ;;
+    rabbitmq)
+      need openssl command -v openssl
+      once rabbitmq "$tools" install_rabbitmq
+      ;;
+    activemq)
+      need openssl command -v openssl
+      need default-jre-headless command -v java
+      need libactivemq-java test -f /usr/share/java/activemq-stomp.jar
+      once activemq debian unpack activemq activemq
+      ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
     chromium) need chromium command -v chromium ;;
     otlp) venv otlp 'opentelemetry-proto>=1.30,<2' ;;
     promtool) once promtool debian install_promtool ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached deno chromium promtool otlp." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached beanstalkd rabbitmq activemq deno chromium promtool otlp." >&2
       exit 2
       ;;
   esac
