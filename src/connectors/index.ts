@@ -1,5 +1,7 @@
 // The entry point `shamal/connectors`. A connector loads its client library when a task starts, not here.
 
+export { type BatchWriter, batchedSink } from "./custom/batched-sink.ts";
+export { type RecordSource, reliableSpout, type SourceRecord } from "./custom/reliable-spout.ts";
 export { fileBatchSpout } from "./files/file-batch-spout.ts";
 export { fileSink } from "./files/file-sink.ts";
 export { fileSpout } from "./files/file-spout.ts";
@@ -7,6 +9,8 @@ export { folderSpout } from "./files/folder-spout.ts";
 export { stdinSpout } from "./files/stdin-spout.ts";
 export { stdoutSink } from "./files/stdout-sink.ts";
 export { tailSpout } from "./files/tail-spout.ts";
+export { httpSink } from "./http/sink.ts";
+export { httpSpout } from "./http/spout.ts";
 export { kafkaBatchSpout } from "./kafka/kafka-batch-spout.ts";
 export { kafkaSink } from "./kafka/kafka-sink.ts";
 export { kafkaSpout } from "./kafka/kafka-spout.ts";

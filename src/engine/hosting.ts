@@ -70,6 +70,8 @@ export interface HostSpoutOutput extends SpoutOutput, HostOutput {
   ): readonly number[];
   /** Accounts for an emit that `send` threw on: a tracked one fails, and another is lost. */
   refuse(id: unknown): void;
+  /** A message that has failed is back with its sender, so the lack of a replay is no loss. */
+  excuse(id: unknown): void;
   /** A finished spout has gone, so it can hear no more verdicts. */
   leave(): void;
 }

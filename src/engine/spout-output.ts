@@ -40,6 +40,10 @@ export class SpoutCollector implements HostSpoutOutput {
     if (this.#isLive()) this.#task.refuse(id);
   }
 
+  excuse(id: unknown): void {
+    if (this.#isLive()) this.#task.excuse(id);
+  }
+
   leave(): void {
     if (this.#isLive()) this.#task.cutOff();
   }

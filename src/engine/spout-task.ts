@@ -145,6 +145,10 @@ export class SpoutTask extends Task<HostedSpout> {
     else this.#openTree(id).settle("faulted", { task: this.id, role: "faulted" });
   }
 
+  excuse(id: unknown): void {
+    this.#unreplayed.acked(id);
+  }
+
   override pulse(ms: number): void {
     super.pulse(ms);
     const rate = this.#tracesPerSec;

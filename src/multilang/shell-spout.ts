@@ -26,7 +26,7 @@ const NO_ACTIVATION =
   "set shamal.multilang.spout.activation to false for a spout that predates activate and deactivate";
 
 /** The part of the engine that a spout's child needs. */
-export type ShellSpoutOutput = Omit<HostSpoutOutput, "emit">;
+export type ShellSpoutOutput = Omit<HostSpoutOutput, "emit" | "excuse">;
 
 /** Puts a child process behind the engine's spout interface. */
 export class ShellSpout implements HostedSpout, Role, EmitTarget {

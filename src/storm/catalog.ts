@@ -12,6 +12,7 @@ export const CATALOG: Readonly<Record<ComponentSpec["role"], Entries>> = {
     drpc: async () => (await import("../drpc/spout.ts")).drpcSpout,
     file: async () => (await import("../connectors/files/file-spout.ts")).fileSpout,
     folder: async () => (await import("../connectors/files/folder-spout.ts")).folderSpout,
+    http: async () => (await import("../connectors/http/spout.ts")).httpSpout,
     "redis-list": async () => (await import("../connectors/redis/list-spout.ts")).redisListSpout,
     "redis-pubsub": async () => (await import("../connectors/redis/pubsub-spout.ts")).redisPubSubSpout,
     "redis-stream": async () => (await import("../connectors/redis/stream-spout.ts")).redisStreamSpout,
@@ -22,6 +23,7 @@ export const CATALOG: Readonly<Record<ComponentSpec["role"], Entries>> = {
   bolt: {
     "drpc-result": async () => (await import("../drpc/result-bolt.ts")).drpcResult,
     file: async () => (await import("../connectors/files/file-sink.ts")).fileSink,
+    http: async () => (await import("../connectors/http/sink.ts")).httpSink,
     kafka: async () => (await import("../connectors/kafka/kafka-sink.ts")).kafkaSink,
     "memcached-store": async () => (await import("../connectors/memcached/store-bolt.ts")).memcachedStoreBolt,
     "redis-filter": async () => (await import("../connectors/redis/query-bolts.ts")).redisFilterBolt,

@@ -28,12 +28,7 @@ export function builtin<S extends z.ZodType, D extends ComponentDefinition>(
   about: About<S>,
   define: (options: z.output<S>) => D,
 ): Builtin<S, D> {
-  const defineChecked = (given: unknown): D => {
-    const checked = checkOptions(about.options, given);
-    if ("options" in checked) return define(checked.options);
-    const fault = checked.faults.map(faultText).join(" It also ");
-    return { role: about.role, streams: [], config: {}, code: {}, fault } as unknown as D;
-  };
+  const defineChecked = (given: unknown) => checkedDefinition(about, given, define);
   const make = (given: z.input<S>): D => {
     const [definition, secrets] = [defineChecked(given), secretsConfig(given)];
     if (definition.fault || !definition.code) return definition;
@@ -47,4 +42,16 @@ export function builtin<S extends z.ZodType, D extends ComponentDefinition>(
     return { ...definition, config: { ...definition.config, ...secrets }, code };
   };
   return Object.assign(make, { about });
+}
+
+/** If the options are wrong, the definition holds only the fault, which validation reports with the component's id. */
+export function checkedDefinition<S extends z.ZodType, D extends ComponentDefinition>(
+  { role, options }: Pick<About<S>, "role" | "options">,
+  given: unknown,
+  define: (options: z.output<S>) => D,
+): D {
+  const checked = checkOptions(options, given);
+  if ("options" in checked) return define(checked.options);
+  const fault = checked.faults.map(faultText).join(" It also ");
+  return { role, streams: [], config: {}, code: {}, fault } as unknown as D;
 }

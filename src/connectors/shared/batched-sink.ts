@@ -8,6 +8,8 @@ import type { AnyTuple, BoltCode, Config, Tuple } from "../../topology/component
 import { type BoltDefinition, bolt } from "../../topology/definition.ts";
 import type { RowSink, SinkBolt } from "../../trident/operators/sink.ts";
 import { preview } from "../../values/json-encode.ts";
+import { chunksOf } from "./chunks.ts";
+import { inLanes } from "./lanes.ts";
 
 /** Writes tuples somewhere, many at a time. */
 export interface Sink<Item> {
@@ -16,7 +18,7 @@ export interface Sink<Item> {
   /**
    * Resolves once the items are safe, and their tuples are then acked. It may give, by index, an error for each item that
    * was refused for good; those go the way of a throw in `encode`. A rejection fails them all, so wait out an outage with
-   * `retrying`. Calls never overlap.
+   * `retrying`. Calls overlap only as `concurrency` allows.
    */
   write(items: readonly Item[]): Promise<readonly unknown[] | undefined> | Promise<void>;
   close(): void | Promise<void>;
@@ -25,6 +27,8 @@ export interface Sink<Item> {
 export interface BatchedSinkOptions<Item> {
   /** The most tuples in one write. No more are taken while that many wait. */
   readonly batchSize: number;
+  /** How many writes may be under way. Default 1, which keeps them in order. */
+  readonly concurrency?: number;
   readonly config?: Config;
   open(context: HostContext): Promise<Sink<Item>>;
 }
@@ -43,7 +47,7 @@ class BatchedSink<Item> implements HostedBolt, SinkBolt {
   #sink: Sink<Item> | undefined;
   #tuples: EngineTuple[] = [];
   #items: Item[] = [];
-  #writing: Promise<void> | undefined;
+  readonly #writes = new Set<Promise<void>>();
 
   constructor(options: BatchedSinkOptions<Item>, context: HostContext) {
     this.#options = options;
@@ -57,12 +61,9 @@ class BatchedSink<Item> implements HostedBolt, SinkBolt {
 
   async openForRows(): Promise<RowSink> {
     const sink = await this.#options.open(this.#context);
-    const { batchSize } = this.#options;
-    const write = async (tuples: readonly AnyTuple[]) => {
-      for (let from = 0; from < tuples.length; from += batchSize) {
-        await this.#writeRows(sink, tuples.slice(from, from + batchSize));
-      }
-    };
+    const { batchSize, concurrency = 1 } = this.#options;
+    const write = (tuples: readonly AnyTuple[]) =>
+      inLanes(chunksOf(tuples, batchSize), concurrency, (chunk) => this.#writeRows(sink, chunk));
     return { write, close: () => sink.close() };
   }
 
@@ -82,23 +83,24 @@ class BatchedSink<Item> implements HostedBolt, SinkBolt {
   tick(): void {}
 
   flush(): void {
-    if (this.#writing !== undefined || this.#tuples.length === 0) return;
+    if (this.#writes.size >= (this.#options.concurrency ?? 1) || this.#tuples.length === 0) return;
     const [tuples, items] = [this.#tuples, this.#items];
     [this.#tuples, this.#items] = [[], []];
     this.#out.accept(true);
-    this.#writing = this.#write(tuples, items).then(() => {
-      this.#writing = undefined;
+    const write: Promise<void> = this.#write(tuples, items).then(() => {
+      this.#writes.delete(write);
       this.flush();
     });
+    this.#writes.add(write);
   }
 
   caughtUp(): boolean {
     this.flush();
-    return this.#writing === undefined;
+    return this.#writes.size === 0;
   }
 
   async cleanup(): Promise<void> {
-    while (!this.caughtUp()) await this.#writing;
+    while (!this.caughtUp()) await Promise.all(this.#writes);
     await this.#sink?.close();
   }
 

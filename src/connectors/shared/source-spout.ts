@@ -59,10 +59,12 @@ class SourceSpout<Receipt> implements HostedSpout {
 
   activate(): void {
     this.#isActive = true;
+    this.#source?.setActive?.(true);
   }
 
   deactivate(): void {
     this.#isActive = false;
+    this.#source?.setActive?.(false);
   }
 
   next(): void {
@@ -75,12 +77,17 @@ class SourceSpout<Receipt> implements HostedSpout {
 
   ack(id: unknown): void {
     this.#source?.acked?.((id as Delivery<Receipt>).receipt);
-    if (--this.#unacked === 0 && this.#hasEnded) this.#out.finish();
+    this.#settleOne();
   }
 
   fail(id: unknown): void {
     const delivery = id as Delivery<Receipt>;
     const { content, receipt } = delivery;
+    if (this.#source?.handBack?.(receipt, delivery.failures + 1)) {
+      this.#out.excuse(id);
+      this.#settleOne();
+      return;
+    }
     if (++delivery.failures > (this.#options.retry.limit ?? Number.POSITIVE_INFINITY) && !(content instanceof Reject)) {
       const values = admit(content, this.#context.settings["shamal.value.max.depth"]);
       const error = `it failed ${plural(delivery.failures, "time")}, which is past retry.limit`;
@@ -104,6 +111,10 @@ class SourceSpout<Receipt> implements HostedSpout {
     } finally {
       await source?.close();
     }
+  }
+
+  #settleOne(): void {
+    if (--this.#unacked === 0 && this.#hasEnded) this.#out.finish();
   }
 
   #emitWhatFits(): void {

@@ -21,6 +21,10 @@ export interface Source<Receipt> {
   read(wanted: number): Promise<readonly Delivery<Receipt>[] | undefined>;
   positionOf(receipt: Receipt): Fields;
   acked?(receipt: Receipt): void;
+  /** Asked at each failure. True says that its sender will repeat the record, so the spout forgets it. */
+  handBack?(receipt: Receipt, failures: number): boolean;
+  /** It starts inactive. Verdicts still come while it is, and replays wait. */
+  setActive?(isActive: boolean): void;
   /** Makes the acks so far durable. It is called often, and once more before `close`. Calls never overlap. */
   commit?(): Promise<void>;
   /** A `read` may be under way. How that ends is ignored. */

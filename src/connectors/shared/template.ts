@@ -14,11 +14,16 @@ export const templateOption = z
 
 /** What a field holds is never read as a template in its turn. */
 export function compileTemplate(template: string): (tuple: AnyTuple) => string {
+  return compileQuoted(template, (text) => text);
+}
+
+/** `quote` keeps what a field holds a value in the text around it. */
+export function compileQuoted(template: string, quote: (text: string) => string): (tuple: AnyTuple) => string {
   const parts = template.split(PART).map((part, index): ((tuple: AnyTuple) => string) => {
     if (index % 2 === 0) return () => part;
     if (part === "{{" || part === "}}") return () => part.slice(1);
     const field = part.slice(1, -1);
-    return (tuple) => textOf(exactField(tuple, field));
+    return (tuple) => quote(textOf(exactField(tuple, field)));
   });
   return (tuple) => parts.reduce((text, part) => text + part(tuple), "");
 }

@@ -17,9 +17,7 @@ export class CommandRun {
 
   constructor(args: readonly string[], cwd: string) {
     const runtime = "Deno" in globalThis ? ["run", "-A"] : [];
-    // Under npm, the command would end with its parent's shell.
-    const { npm_command: _, ...env } = process.env;
-    this.#child = spawn(process.execPath, [...runtime, MAIN, "run", ...args], { cwd, env });
+    this.#child = spawn(process.execPath, [...runtime, MAIN, "run", ...args], { cwd });
     this.#child.stdout?.resume();
     this.#child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       this.log = (this.log + text).slice(-LOG_CHARS_KEPT);
