@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached beanstalkd rabbitmq activemq deno chromium promtool otlp)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka flume curl quix redis memcached beanstalkd rabbitmq activemq deno chromium promtool otlp)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -115,6 +115,12 @@ for tool in "$@"; do
       need openssl command -v openssl
       once kafka "$(cksum <scripts/kafka/pom.xml)" mvn -q -B -f scripts/kafka/pom.xml validate -Dhome="$tools/kafka"
       ;;
+    flume)
+      need default-jdk-headless command -v javac
+      need maven command -v mvn
+      once flume "$(cksum <scripts/flume/pom.xml)" mvn -q -B -f scripts/flume/pom.xml validate -Dhome="$tools/flume"
+      ;;
+    curl) need curl command -v curl ;;
     quix) venv quix quixstreams==3.28.1 ;;
     redis) need redis-server command -v redis-server ;;
     memcached) need memcached command -v memcached ;;
@@ -134,7 +140,7 @@ for tool in "$@"; do
     otlp) venv otlp 'opentelemetry-proto>=1.30,<2' ;;
     promtool) once promtool debian install_promtool ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka quix redis memcached beanstalkd rabbitmq activemq deno chromium promtool otlp." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka flume curl quix redis memcached beanstalkd rabbitmq activemq deno chromium promtool otlp." >&2
       exit 2
       ;;
   esac

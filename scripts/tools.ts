@@ -32,6 +32,9 @@ export const zooKeeperClassPath = "/usr/share/java/zookeeper.jar:/usr/share/java
 /** Holds the broker's jars in `lib`, and in `storm` Storm's Kafka connector with its client. */
 export const kafkaHome = join(toolsDir, "kafka");
 
+/** Holds the jars of a Flume agent in `lib`. */
+export const flumeHome = join(toolsDir, "flume");
+
 /** A venv with Quix Streams. */
 export const quixPython = join(toolsDir, "quix/bin/python3");
 
