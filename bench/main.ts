@@ -1,8 +1,6 @@
 // `npm run bench`. The method is in docs/benchmarks.md.
 
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
-import { projectDir } from "../scripts/tools.ts";
+import { installTools } from "../scripts/tools.ts";
 import { measureConnectors } from "./connectors/against-clients.ts";
 import { measureDrpc } from "./drpc/round-trip.ts";
 import { measureKafka } from "./kafka/through-python.ts";
@@ -25,7 +23,7 @@ async function bench(options: BenchOptions): Promise<void> {
     ...(withKafka ? ["kafka", "quix"] : []),
     ...trials.flatMap((trial) => trial.tools ?? []),
   ];
-  execFileSync(join(projectDir, "scripts/install-tools.sh"), tools, { stdio: ["ignore", 2, 2] });
+  installTools(...tools);
 
   if (rows.length > 0) console.log(`\n${await measureRows(trials, options)}`);
   if (withDrpc) console.log(`\n${await measureDrpc(options)}`);

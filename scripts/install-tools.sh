@@ -131,9 +131,9 @@ for tool in "$@"; do
       ;;
     activemq)
       need openssl command -v openssl
-      need default-jre-headless command -v java
+      need default-jdk-headless command -v javac
+      # The broker without the package "activemq", which is its system service.
       need libactivemq-java test -f /usr/share/java/activemq-stomp.jar
-      once activemq debian unpack activemq activemq
       ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
     chromium) need chromium command -v chromium ;;

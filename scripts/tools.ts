@@ -1,4 +1,5 @@
 // Where install-tools.sh puts things.
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -42,3 +43,12 @@ export const promtoolPath = join(toolsDir, "promtool/usr/bin/promtool");
 
 /** A venv with OpenTelemetry's protobuf classes. */
 export const otlpPython = join(toolsDir, "otlp/bin/python3");
+
+export const beanstalkdPath = join(toolsDir, "beanstalkd/usr/bin/beanstalkd");
+
+/** Holds `rabbitmq` and `erlang`. */
+export const rabbitLibDir = join(toolsDir, "rabbitmq/usr/lib");
+
+export function installTools(...tools: readonly string[]): void {
+  execFileSync(join(projectDir, "scripts/install-tools.sh"), tools, { stdio: ["ignore", 2, 2] });
+}

@@ -1,9 +1,8 @@
 // Each connector in `shamal run`, against its bare client library on the same server.
-import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cliPath, projectDir } from "../../scripts/tools.ts";
+import { cliPath, installTools, projectDir } from "../../scripts/tools.ts";
 import { HostProcess } from "../host-process.ts";
 import { markdownTable, median, spread } from "../report.ts";
 import { type Assignment, loadSystem, VARIABLE } from "./assignment.ts";
@@ -37,7 +36,7 @@ export async function measureConnectors(systems: readonly string[], rounds: numb
 
 async function measureSystem(system: string, rounds: number, folder: string): Promise<string[][]> {
   const { tools, start, comparisons } = await loadSystem(system);
-  execFileSync(join(projectDir, "scripts/install-tools.sh"), tools, { stdio: ["ignore", 2, 2] });
+  installTools(...tools);
   mkdirSync(join(folder, "server"));
   const { address, stop } = await start(join(folder, "server"));
   const rows: string[][] = [];

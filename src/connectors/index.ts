@@ -1,5 +1,8 @@
 // The entry point `shamal/connectors`. A connector loads its client library when a task starts, not here.
 
+export { amqpSink } from "./amqp/amqp-sink.ts";
+export { amqpSpout } from "./amqp/amqp-spout.ts";
+export { beanstalkdSpout } from "./beanstalkd/beanstalkd-spout.ts";
 export { type BatchWriter, batchedSink } from "./custom/batched-sink.ts";
 export { type RecordSource, reliableSpout, type SourceRecord } from "./custom/reliable-spout.ts";
 export { fileBatchSpout } from "./files/file-batch-spout.ts";
@@ -22,3 +25,5 @@ export { redisFilterBolt, redisLookupBolt } from "./redis/query-bolts.ts";
 export { redisStore } from "./redis/store.ts";
 export { redisStoreBolt } from "./redis/store-bolt.ts";
 export { redisStreamSpout } from "./redis/stream-spout.ts";
+export { stompSink } from "./stomp/stomp-sink.ts";
+export { stompSpout } from "./stomp/stomp-spout.ts";

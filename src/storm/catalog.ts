@@ -9,6 +9,8 @@ type Entries = Readonly<Record<string, () => Promise<AnyBuiltin>>>;
 /** What `builtin:` can name, beside Storm's examples. Each is loaded on use, under the name in its `about`. */
 export const CATALOG: Readonly<Record<ComponentSpec["role"], Entries>> = {
   spout: {
+    amqp: async () => (await import("../connectors/amqp/amqp-spout.ts")).amqpSpout,
+    beanstalkd: async () => (await import("../connectors/beanstalkd/beanstalkd-spout.ts")).beanstalkdSpout,
     drpc: async () => (await import("../drpc/spout.ts")).drpcSpout,
     file: async () => (await import("../connectors/files/file-spout.ts")).fileSpout,
     folder: async () => (await import("../connectors/files/folder-spout.ts")).folderSpout,
@@ -18,9 +20,11 @@ export const CATALOG: Readonly<Record<ComponentSpec["role"], Entries>> = {
     "redis-stream": async () => (await import("../connectors/redis/stream-spout.ts")).redisStreamSpout,
     kafka: async () => (await import("../connectors/kafka/kafka-spout.ts")).kafkaSpout,
     stdin: async () => (await import("../connectors/files/stdin-spout.ts")).stdinSpout,
+    stomp: async () => (await import("../connectors/stomp/stomp-spout.ts")).stompSpout,
     tail: async () => (await import("../connectors/files/tail-spout.ts")).tailSpout,
   },
   bolt: {
+    amqp: async () => (await import("../connectors/amqp/amqp-sink.ts")).amqpSink,
     "drpc-result": async () => (await import("../drpc/result-bolt.ts")).drpcResult,
     file: async () => (await import("../connectors/files/file-sink.ts")).fileSink,
     http: async () => (await import("../connectors/http/sink.ts")).httpSink,
@@ -30,6 +34,7 @@ export const CATALOG: Readonly<Record<ComponentSpec["role"], Entries>> = {
     "redis-lookup": async () => (await import("../connectors/redis/query-bolts.ts")).redisLookupBolt,
     "redis-store": async () => (await import("../connectors/redis/store-bolt.ts")).redisStoreBolt,
     stdout: async () => (await import("../connectors/files/stdout-sink.ts")).stdoutSink,
+    stomp: async () => (await import("../connectors/stomp/stomp-sink.ts")).stompSink,
     window: async () => (await import("../windowing/windowed.ts")).windowBuiltin,
   },
 };

@@ -1,9 +1,9 @@
 import type { ChainableCommander, Redis } from "ioredis";
 import { z } from "zod";
-import { isMeantAsReference } from "../../topology/secret-reference.ts";
 import { type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
 import { loadPeer } from "../shared/peer.ts";
 import { reasonOf } from "../shared/retry.ts";
+import { readUrl, urlOption } from "../shared/server-url.ts";
 import { tlsOption, tlsSettings } from "../shared/tls.ts";
 
 /** A server that owes a reply and is silent this long is taken for gone. No command of ours blocks for over a second. */
@@ -11,18 +11,12 @@ const SILENCE_MS = 20_000;
 const PASSING =
   /^(LOADING|BUSY|READONLY|MASTERDOWN|TRYAGAIN|NOREPLICAS|OOM|MISCONF|UNBLOCKED|ERR max number of clients)\b/;
 
-const url = z.string().superRefine((text, context) => {
-  if (isMeantAsReference(text) || readUrl(text)) return;
-  // Some clients take a password in the query.
-  const input = text.replace(/^(\w+:\/\/)?.*@/s, "$1***@").replace(/([?,;#]).*/s, "$1***");
-  const hint =
-    input === text ? "" : ', with no query. A password in it must be percent-encoded, or else given as "password"';
-  const message = `a URL such as redis://localhost:6379/0, or rediss:// for TLS${hint}`;
-  context.addIssue({ code: "custom", input, message });
-});
+const FORM = { scheme: "redis", port: 6379, securePort: 6379, path: /^\d*$/, example: "redis://localhost:6379/0" };
 
 export const connectionOptions = z.strictObject({
-  url: url.default("redis://127.0.0.1:6379").describe("`redis://HOST:PORT/DATABASE`, or `rediss://` for TLS."),
+  url: urlOption(FORM)
+    .default("redis://127.0.0.1:6379")
+    .describe("`redis://HOST:PORT/DATABASE`, or `rediss://` for TLS."),
   username: z.string().optional().describe("For an ACL."),
   password: z.string().optional().describe("Best given as a [secret](secrets.md)."),
   tls: tlsOption,
@@ -32,24 +26,6 @@ export const connectionOptions = z.strictObject({
 export type ConnectionOptions = z.output<typeof connectionOptions>;
 export type RedisLink = Link<Redis>;
 
-function readUrl(text: string) {
-  try {
-    const { protocol, hostname, port, pathname, search, hash, username, password } = new URL(text);
-    if (!/^rediss?:$/.test(protocol) || hostname === "" || search + hash !== "" || !/^\/?\d*$/.test(pathname))
-      return undefined;
-    return {
-      host: hostname.replace(/^\[|\]$/g, ""),
-      port: Number(port || 6379),
-      database: Number(pathname.slice(1)),
-      isSecure: protocol === "rediss:",
-      username: decodeURIComponent(username),
-      password: decodeURIComponent(password),
-    };
-  } catch {
-    return undefined;
-  }
-}
-
 /** Whether the server itself has refused a command, and would again. */
 export function isRefusal(error: unknown): boolean {
   return error instanceof Error && error.name === "ReplyError" && !PASSING.test(error.message);
@@ -57,7 +33,8 @@ export function isRefusal(error: unknown): boolean {
 
 export async function openRedis(options: ConnectionOptions, caller: Caller): Promise<RedisLink> {
   const { Redis } = (await loadPeer("ioredis", () => import("ioredis"))).default;
-  const { host, port, database, isSecure, ...inUrl } = readUrl(options.url) as NonNullable<ReturnType<typeof readUrl>>;
+  const { host, port, path, isSecure, ...inUrl } = readUrl(options.url, FORM);
+  const database = Number(path);
   const settings = {
     host,
     port,

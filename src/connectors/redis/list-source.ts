@@ -6,10 +6,11 @@ import type { HostContext } from "../../engine/hosting.ts";
 import { describe } from "../../topology/describe.ts";
 import { chunksOf } from "../shared/chunks.ts";
 import { type Decoder, decoderFor } from "../shared/decode.ts";
+import { contentOf } from "../shared/message.ts";
 import { Delivery, type Source } from "../shared/source.ts";
 import type { LinkPair } from "./link-pair.ts";
 import type { ListOptions } from "./list-spout.ts";
-import { BLOCK_MS, consumerName, contentOf, MAX_READ } from "./spout-options.ts";
+import { BLOCK_MS, consumerName, MAX_READ } from "./spout-options.ts";
 import { Taken } from "./taken.ts";
 
 /** An id is `VERSION TASK TIME-AND-TOKEN NUMBER`. */

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { builtin } from "../../topology/builtin.ts";
 import type { Value } from "../../values/value.ts";
+import { SPOUT_OPTIONS } from "../shared/message.ts";
 import { sourceSpout } from "../shared/source-spout.ts";
 import { connectionOptions } from "./connection.ts";
 import { openPair } from "./link-pair.ts";
 import { ListSource } from "./list-source.ts";
-import { SPOUT_OPTIONS } from "./spout-options.ts";
 
 export const listOptions = z.strictObject({
   list: z.string().min(1).describe("The list's key."),

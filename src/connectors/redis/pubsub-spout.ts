@@ -6,10 +6,10 @@ import type { HostContext } from "../../engine/hosting.ts";
 import { builtin } from "../../topology/builtin.ts";
 import type { Value } from "../../values/value.ts";
 import { decoderFor } from "../shared/decode.ts";
+import { contentOf, SPOUT_OPTIONS } from "../shared/message.ts";
 import { Delivery, type Source } from "../shared/source.ts";
 import { sourceSpout } from "../shared/source-spout.ts";
 import { connectionOptions, openRedis, type RedisLink } from "./connection.ts";
-import { contentOf, SPOUT_OPTIONS } from "./spout-options.ts";
 
 /** Past this the socket is left unread, and messages wait at the server. */
 const MAX_WAITING_BYTES = 2 ** 22;

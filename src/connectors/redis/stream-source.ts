@@ -5,10 +5,11 @@ import { describe } from "../../topology/describe.ts";
 import { type Entry as Member, objectFromEntries } from "../../values/value.ts";
 import { chunksOf } from "../shared/chunks.ts";
 import { type Decoder, decoderFor } from "../shared/decode.ts";
+import { contentOf } from "../shared/message.ts";
 import { Reject, readable } from "../shared/rejects.ts";
 import { Delivery, type Source } from "../shared/source.ts";
 import type { LinkPair } from "./link-pair.ts";
-import { BLOCK_MS, consumerName, contentOf, MAX_READ } from "./spout-options.ts";
+import { BLOCK_MS, consumerName, MAX_READ } from "./spout-options.ts";
 import type { StreamOptions } from "./stream-spout.ts";
 import { Taken } from "./taken.ts";
 

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { builtin } from "../../topology/builtin.ts";
 import { duration } from "../../topology/options.ts";
 import type { Value } from "../../values/value.ts";
+import { SPOUT_OPTIONS } from "../shared/message.ts";
 import { sourceSpout } from "../shared/source-spout.ts";
 import { connectionOptions } from "./connection.ts";
 import { openPair } from "./link-pair.ts";
-import { SPOUT_OPTIONS } from "./spout-options.ts";
 import { StreamSource } from "./stream-source.ts";
 
 export const streamOptions = z.strictObject({

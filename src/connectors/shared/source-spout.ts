@@ -76,7 +76,8 @@ class SourceSpout<Receipt> implements HostedSpout {
   }
 
   ack(id: unknown): void {
-    this.#source?.acked?.((id as Delivery<Receipt>).receipt);
+    const { receipt, content } = id as Delivery<Receipt>;
+    this.#source?.acked?.(receipt, content instanceof Reject);
     this.#settleOne();
   }
 
@@ -84,8 +85,7 @@ class SourceSpout<Receipt> implements HostedSpout {
     const delivery = id as Delivery<Receipt>;
     const { content, receipt } = delivery;
     if (this.#source?.handBack?.(receipt, delivery.failures + 1)) {
-      this.#out.excuse(id);
-      this.#settleOne();
+      this.#forget(delivery);
       return;
     }
     if (++delivery.failures > (this.#options.retry.limit ?? Number.POSITIVE_INFINITY) && !(content instanceof Reject)) {
@@ -124,9 +124,16 @@ class SourceSpout<Receipt> implements HostedSpout {
       const delivery = this.#replays.takeDue(nowMs) ?? (fresh ? this.#fresh[this.#taken++] : undefined);
       if (delivery === undefined) return;
       const { content } = delivery;
-      if (content instanceof Reject) content.emit(this.#out, delivery, this.#context);
+      if (this.#source?.takesBack?.(delivery)) this.#forget(delivery);
+      else if (content instanceof Reject) content.emit(this.#out, delivery, this.#context);
       else this.#out.send(content, undefined, undefined, delivery);
     }
+  }
+
+  /** Its source will give it again, so its failure is no loss. */
+  #forget(delivery: Delivery<Receipt>): void {
+    this.#out.excuse(delivery);
+    this.#settleOne();
   }
 
   async #read(): Promise<void> {

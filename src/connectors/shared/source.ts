@@ -20,7 +20,10 @@ export interface Source<Receipt> {
   /** About `wanted` records, or none; undefined once the input has ended. It may wait for them. Calls never overlap. */
   read(wanted: number): Promise<readonly Delivery<Receipt>[] | undefined>;
   positionOf(receipt: Receipt): Fields;
-  acked?(receipt: Receipt): void;
+  /** `isRejected`: what was acked is its tuple on the stream `errors`. */
+  acked?(receipt: Receipt, isRejected: boolean): void;
+  /** Asked before each emit. True if the server is to deliver the record again, so that this copy is forgotten. */
+  takesBack?(delivery: Delivery<Receipt>): boolean;
   /** Asked at each failure. True says that its sender will repeat the record, so the spout forgets it. */
   handBack?(receipt: Receipt, failures: number): boolean;
   /** It starts inactive. Verdicts still come while it is, and replays wait. */

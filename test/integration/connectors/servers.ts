@@ -68,8 +68,7 @@ export async function startMemcached(...extra: string[]) {
 }
 
 /** A certificate for 127.0.0.1 that is its own authority. */
-export function certificate() {
-  const folder = scratchFolder();
+export function certificate(folder = scratchFolder()) {
   const [cert, key] = [join(folder, "cert.pem"), join(folder, "key.pem")];
   const request =
     "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
