@@ -8,7 +8,9 @@ import { installTools, projectDir } from "../tools.ts";
 export const STOMP_LOGIN = { username: "app", password: "s3cret:word" };
 
 const CLASS_PATH = [
-  ...["broker", "client", "jaas", "kahadb-store", "openwire-legacy", "protobuf", "stomp"].map((jar) => `activemq-${jar}`),
+  ...["broker", "client", "jaas", "kahadb-store", "openwire-legacy", "protobuf", "stomp"].map(
+    (jar) => `activemq-${jar}`,
+  ),
   ...["geronimo-j2ee-management-1.1-spec", "geronimo-jms_1.1_spec", "hawtbuf", "slf4j-api", "slf4j-simple"],
   ...["jackson-annotations", "jackson-core", "jackson-databind"],
 ].map((jar) => `/usr/share/java/${jar}.jar`);

@@ -22,6 +22,8 @@ export async function startRabbit(folder: string, settings: readonly string[] = 
     PATH: erlangBin + delimiter + process.env.PATH,
     ERL_EPMD_PORT: String(epmd.port),
     ERL_EPMD_ADDRESS: "127.0.0.1",
+    // Schedulers that spin make it many times slower on a busy machine.
+    ERL_FLAGS: "+sbwt none +sbwtdcpu none +sbwtdio none",
     RABBITMQ_NODENAME: "test@localhost",
     RABBITMQ_DIST_PORT: String(await freePort()),
     RABBITMQ_CONF_ENV_FILE: join(folder, "env.conf"),
@@ -36,8 +38,8 @@ export async function startRabbit(folder: string, settings: readonly string[] = 
     RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: `-noinput ${LOOPBACK_ONLY} -rabbit channel_tick_interval 1000`,
     RABBITMQ_CTL_ERL_ARGS: LOOPBACK_ONLY,
   };
-  const server = await startServer(join(rabbitBin, "rabbitmq-server"), folder, () => [], { env, port }).catch(
-    (error) => epmd.kill().then(() => Promise.reject(error)),
+  const server = await startServer(join(rabbitBin, "rabbitmq-server"), folder, () => [], { env, port }).catch((error) =>
+    epmd.kill().then(() => Promise.reject(error)),
   );
   return {
     ...server,

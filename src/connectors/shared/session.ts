@@ -29,7 +29,7 @@ export class Session {
   /** Why it ended, once it has. */
   failure: Error | undefined;
   readonly #ending = new AbortController();
-  readonly signal = this.#ending.signal;
+  readonly signal: AbortSignal = this.#ending.signal;
   readonly #waiting = new Set<(error: Error) => void>();
 
   /** The first reason stands. */

@@ -3,8 +3,19 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startRabbit } from "../../../scripts/queues/rabbitmq.ts";
 import { amqpSink, amqpSpout } from "../../../src/connectors/index.ts";
 import { eventually, feeding, reading } from "../../connectors/support.ts";
+import { blocks } from "../../docs/blocks.ts";
 import { freePort } from "../../support/free-port.ts";
-import { expectRefusal, numbers, ODD, proxyTo, serverFolder, write, writeAcrossRestart } from "./queues/support.ts";
+import {
+  expectRefusal,
+  numbers,
+  ODD,
+  proxyTo,
+  runExample,
+  serverFolder,
+  write,
+  writeAcrossRestart,
+  writeFromJar,
+} from "./queues/support.ts";
 import { spoutContract } from "./spout-contract.ts";
 
 const { folder, cert, key } = serverFolder();
@@ -40,7 +51,13 @@ const send = (queue, bodies, headers = {}) =>
 const takeAll = (queue) =>
   onChannel(async (channel) => {
     const messages = [];
-    for (let next; (next = await channel.get(queue, { noAck: true })); ) messages.push(next);
+    const { messageCount } = await channel.checkQueue(queue);
+    await channel.consume(queue, (message) => messages.length < messageCount && take(message));
+    function take(message) {
+      messages.push(message);
+      channel.ack(message);
+    }
+    await eventually(() => expect(messages).toHaveLength(messageCount));
     return messages;
   });
 const bodiesOf = async (queue) => (await takeAll(queue)).map(({ content }) => String(content));
@@ -108,9 +125,9 @@ test("the sink waits out an alarm of the broker, and says so", async () => {
   await declare("alarm");
   await rabbit.control("set_vm_memory_high_watermark", "0");
   const run = feeding(amqpSink({ url, routingKey: "alarm", value: "text", heartbeat: "1s" }), ["text"], [["a"]]);
-  await run.hasLogged("takes no messages for now: low on memory").finally(() =>
-    rabbit.control("set_vm_memory_high_watermark", "0.4"),
-  );
+  await run
+    .hasLogged("takes no messages for now: low on memory")
+    .finally(() => rabbit.control("set_vm_memory_high_watermark", "0.4"));
   expect(await run.ended).toMatchObject({ clean: true });
   expect(await bodiesOf("alarm")).toEqual(["a"]);
 });
@@ -168,7 +185,10 @@ test("a password is sent over TLS, and a refusal names its cause and no secret",
   await write(amqpSink({ ...good, routingKey: "tls", value: "text" }), [["", "a"]]);
   await reading(amqpSpout({ ...good, queue: "tls" })).sees(["a"]);
   for (const [options, message] of [
-    [{ ...good, password: "wrong-word", connectTimeout: "1h" }, /cannot connect to the AMQP broker at .*ACCESS.REFUSED/],
+    [
+      { ...good, password: "wrong-word", connectTimeout: "1h" },
+      /cannot connect to the AMQP broker at .*ACCESS.REFUSED/,
+    ],
     [secure, /self.signed certificate/],
     [{ ...good, url: `${good.url}/other` }, /virtual host "other" is absent/],
     [{ ...good, queue: "absent" }, /no queue 'absent'/],
@@ -178,5 +198,22 @@ test("a password is sent over TLS, and a refusal names its cause and no secret",
     await expectRefusal(reading(amqpSpout({ queue: "tls", ...options })), message);
   }
   await expectRefusal(feeding(amqpSink({ ...good, exchange: "absent" }), ["a"], []), /no exchange 'absent'/);
-  await expectRefusal(feeding(amqpSink({ url, exchange: "x", headers: { BCC: "{a}" } }), ["a"], []), /"headers".*"BCC"/);
+  await expectRefusal(
+    feeding(amqpSink({ url, exchange: "x", headers: { BCC: "{a}" } }), ["a"], []),
+    /"headers".*"BCC"/,
+  );
+});
+
+test("the page's topology runs", async () => {
+  await Promise.all(["orders", "seen"].map((queue) => declare(queue)));
+  await onChannel((channel) => channel.bindQueue("seen", "amq.topic", "seen.*"));
+  await send("orders", ['{"item": "tea"}']);
+  await runExample(blocks("amqp", "yaml")[0], `broker=${url}`, async () => expect(await countOf("seen")).toBe(1));
+  expect(await bodiesOf("seen")).toEqual(['{"item":"tea"}']);
+});
+
+test("a jar carries the client", async () => {
+  await declare("jar");
+  await writeFromJar("amqp", { url, routingKey: "jar" }, "sand");
+  expect(await bodiesOf("jar")).toEqual(["sand"]);
 });

@@ -2,9 +2,12 @@ import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { askBeanstalkd, putJobs, startBeanstalkd } from "../../../scripts/queues/beanstalkd.ts";
 import { beanstalkdSpout } from "../../../src/connectors/index.ts";
+import { COMMAND, start as startProcess } from "../../cli/shamal.ts";
 import { eventually, reading } from "../../connectors/support.ts";
+import { asOnStorm, packaged } from "../../deploy/jar-support.ts";
+import { blocks } from "../../docs/blocks.ts";
 import { scratchFolder } from "../../support/scratch-folder.ts";
-import { expectRefusal, numbers, ODD, proxyTo } from "./queues/support.ts";
+import { expectRefusal, numbers, ODD, proxyTo, runExample } from "./queues/support.ts";
 import { certificate } from "./servers.ts";
 import { spoutContract } from "./spout-contract.ts";
 
@@ -83,4 +86,15 @@ test("through a proxy it speaks TLS with a certificate, and replaces a connectio
   await putJobs(url, "default", ["after"]);
   await run.sees(["before", "after"]);
   await run.hasLogged("it was silent for 3 s");
+});
+
+test("the page's topology runs, and a jar carries its client", async () => {
+  const { url } = await start();
+  const [yaml] = blocks("beanstalkd", "yaml");
+  await putJobs(url, "mail", ['{"to": "ada"}']);
+  await runExample(yaml, `server=${url}`, (stdout) => expect(stdout).toContain('{"to":"ada"}'));
+  await putJobs(url, "mail", ['{"to": "bob"}']);
+  const { jar } = await packaged({ "t.yaml": yaml }, "t.yaml", "-c", `server=${url}`);
+  const spout = startProcess([...COMMAND, "feed", "--spout", "--", "sh", "_shamal/launch/1-jobs.sh"], asOnStorm(jar));
+  await eventually(() => expect(spout.output.stdout, spout.output.stderr).toContain("bob"));
 });

@@ -4,8 +4,19 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { STOMP_LOGIN, startActiveMq, stockStompClient } from "../../../scripts/queues/activemq.ts";
 import { stompSink, stompSpout } from "../../../src/connectors/index.ts";
 import { eventually, feeding, reading } from "../../connectors/support.ts";
+import { blocks } from "../../docs/blocks.ts";
 import { freePort } from "../../support/free-port.ts";
-import { expectRefusal, numbers, ODD, proxyTo, serverFolder, write, writeAcrossRestart } from "./queues/support.ts";
+import {
+  expectRefusal,
+  numbers,
+  ODD,
+  proxyTo,
+  runExample,
+  serverFolder,
+  write,
+  writeAcrossRestart,
+  writeFromJar,
+} from "./queues/support.ts";
 import { spoutContract } from "./spout-contract.ts";
 
 const { folder, cert, key } = serverFolder();
@@ -131,4 +142,18 @@ test("a password is sent over TLS, and a refusal names its cause and no secret",
     await expectRefusal(reading(stompSpout({ ...good, ...options })), message);
   }
   await expectRefusal(feeding(stompSink({ ...good, headers: { "a:b": "c" } }), ["a"], []), /"headers".*"a:b"/);
+});
+
+test("the page's topology runs", async () => {
+  await send("/queue/open.orders", ["sugar"], { kind: "slow" });
+  await send("/queue/open.orders", ["tea"], { kind: "urgent" });
+  const url = broker.url.replace("//", `//app:${encodeURIComponent(STOMP_LOGIN.password)}@`);
+  const { rows } = reading(stompSpout({ url, destination: "/queue/open.urgent" }));
+  const yaml = blocks("stomp", "yaml")[0].replaceAll("shop.", "open.");
+  await runExample(yaml, `broker=${url}`, () => expect(rows).toMatchObject([["tea", {}]]));
+});
+
+test("a jar carries the client", async () => {
+  await writeFromJar("stomp", { ...login, destination: "/queue/open.jar" }, "sand");
+  expect(await bodiesOf("/queue/open.jar")).toEqual(["sand"]);
 });

@@ -5,8 +5,10 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createServer as createSecureServer } from "node:tls";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { afterAll, expect, onTestFinished, vi } from "vitest";
+import { startShamal } from "../../../cli/shamal.ts";
 import { feeding } from "../../../connectors/support.ts";
+import { asOnStorm, feedLauncher, packaged } from "../../../deploy/jar-support.ts";
 import { scratchFolder } from "../../../support/scratch-folder.ts";
 import { certificate } from "../servers.ts";
 
@@ -31,7 +33,10 @@ export async function proxyTo(port: number, tls?: object) {
       [far, near],
     ]) {
       sockets.push(from);
-      from.on("error", () => {}).on("close", () => to.destroy()).pipe(to);
+      from
+        .on("error", () => {})
+        .on("close", () => to.destroy())
+        .pipe(to);
     }
   };
   const server = (tls ? createSecureServer(tls, relay) : createServer(relay)).listen(0, "127.0.0.1");
@@ -78,4 +83,24 @@ export async function expectRefusal(run, message: RegExp): Promise<void> {
   const error = await run.ended.catch((thrown) => thrown);
   expect(error.message).toMatch(message);
   expect([error.message, ...run.logs].join()).not.toMatch(/[-:]word/);
+}
+
+/** Runs the topology of a page of the docs until `isDone` stops throwing. */
+export async function runExample(yaml: string, setting: string, isDone: (stdout: string) => unknown): Promise<void> {
+  const run = startShamal(`run t.yaml -c ${setting}`, { "t.yaml": yaml });
+  await vi.waitFor(() => isDone(run.output.stdout), { timeout: 60_000, interval: 100 });
+  run.child.kill("SIGINT");
+  expect(await run.ended).toMatchObject({ status: 0 });
+}
+
+/** Gives a line to a sink as Apache Storm would run it: from a jar, with no node_modules. */
+export async function writeFromJar(builtin: string, options: object, line: string): Promise<void> {
+  const topology = {
+    spouts: [{ id: "in", command: "true", lines: "text", outputs: ["line"] }],
+    bolts: [{ id: "out", builtin, options: { ...options, value: "line" } }],
+    streams: [{ from: "in", to: "out" }],
+  };
+  const { jar } = await packaged({ "t.yaml": JSON.stringify(topology) }, "t.yaml");
+  const { status, stderr } = await feedLauncher(asOnStorm(jar), "2-out", `${line}\n`);
+  expect(status, stderr).toBe(0);
 }
