@@ -1,10 +1,11 @@
 // The package as a user gets it: packed, and installed in a project elsewhere.
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import manifest from "../../../package.json";
+import { blocks } from "../../docs/blocks.ts";
 import { projectDir } from "../support/tools.ts";
 
 const consumer = mkdtempSync(join(tmpdir(), "shamal consumer é-"));
@@ -83,4 +84,19 @@ test("[ci] its types accept correct code and refuse a misspelt field, with no cl
     JSON.stringify({ compilerOptions, files: ["builder.types.ts", "entries.ts"] }),
   );
   succeed(join(projectDir, "node_modules/.bin/tsc"));
+});
+
+test("the guide's connector has the right types, passes the contract under node:test, and runs from YAML", () => {
+  const files = { "spool.ts": "ts", "spool.test.js": "js", "spool.yaml": "yaml" };
+  for (const [name, language] of Object.entries(files))
+    writeFileSync(join(consumer, name), blocks("writing-a-connector", language)[0]);
+  const strictly = "--ignoreConfig --strict --module nodenext --target es2023 --types node --noEmit spool.ts";
+  succeed(join(projectDir, "node_modules/.bin/tsc"), ...strictly.split(" "));
+  expect(succeed("node", "--test", "spool.test.js").stdout).toMatch(/pass 1$/m);
+  mkdirSync(join(consumer, "inbox"));
+  writeFileSync(join(consumer, "inbox/first"), '{"wind": 31}');
+  succeed(shamal, "run", "spool.yaml", "--exit-when-idle", "1");
+  const textsIn = (folder) =>
+    readdirSync(join(consumer, folder)).map((name) => readFileSync(join(consumer, folder, name), "utf8"));
+  expect([textsIn("inbox"), textsIn("outbox")]).toEqual([[], ['{"wind":31}']]);
 });

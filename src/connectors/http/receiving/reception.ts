@@ -75,7 +75,6 @@ export class Reception {
     return post;
   }
 
-  /** After a refusal the rest is read and dropped, or a sender that is still writing would not get to see it. */
   #collect(request: IncomingMessage, post: Post): void {
     const chunks: Buffer[] = [];
     request.on("error", () => post.end());

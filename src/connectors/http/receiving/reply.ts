@@ -27,7 +27,10 @@ export function reply(response: ServerResponse, status: number, body: object): v
   const text = `${JSON.stringify(body)}\n`;
   const headers = { "content-type": "application/json", "content-length": Buffer.byteLength(text) };
   response.writeHead(status, status in HEADERS_BY_STATUS ? { ...headers, ...HEADERS_BY_STATUS[status] } : headers);
-  response.end(text);
+  if (response.req.complete) return void response.end(text);
+  // Ending it may close the connection, and a sender that writes all before it reads would see only a broken pipe.
+  response.write(text);
+  response.req.once("end", () => response.end()).resume();
 }
 
 export function refuse(response: ServerResponse, { status, message }: Refusal): void {
