@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka flume curl quix redis memcached beanstalkd rabbitmq activemq deno chromium promtool otlp)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka flume curl quix redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno chromium promtool otlp)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -71,6 +71,27 @@ install_rabbitmq() {
   sed -i "s|ROOTDIR=/usr/lib/erlang|ROOTDIR='$tools/rabbitmq/usr/lib/erlang'|" "$tools/rabbitmq/usr/lib/erlang/bin/erl"
 }
 
+# Of what it depends on, only the libraries are installed, and not the one for JIT.
+install_postgresql() {
+  local server library
+  "${as_root[@]}" apt-get -qq update
+  server=$(apt-cache depends postgresql | awk '/Depends: postgresql-[0-9]/ { print $2 }')
+  for library in tzdata $(apt-cache depends "$server" | awk '/Depends: lib/ && !/llvm/ { print $2 }'); do
+    need "$library" dpkg -s "$library"
+  done
+  unpack postgresql "$server"
+  ln -s "usr/lib/postgresql/${server#postgresql-}/bin" "$tools/postgresql/bin"
+}
+
+# Debian has no MongoDB.
+install_mongodb() {
+  if ! command -v micromamba >/dev/null; then
+    echo "install-tools: MongoDB comes from conda-forge. Install micromamba, then run this again." >&2
+    exit 1
+  fi
+  micromamba create --quiet --yes --prefix "$tools/mongodb/env" --channel conda-forge mongodb=8
+}
+
 for tool in "$@"; do
   case $tool in
     base)
@@ -135,12 +156,20 @@ for tool in "$@"; do
       # The broker without the package "activemq", which is its system service.
       need libactivemq-java test -f /usr/share/java/activemq-stomp.jar
       ;;
+    postgresql)
+      need openssl command -v openssl
+      once postgresql debian install_postgresql
+      ;;
+    mongodb)
+      need openssl command -v openssl
+      once mongodb "$tools 8" install_mongodb
+      ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
     chromium) need chromium command -v chromium ;;
     otlp) venv otlp 'opentelemetry-proto>=1.30,<2' ;;
     promtool) once promtool debian install_promtool ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka flume curl quix redis memcached beanstalkd rabbitmq activemq deno chromium promtool otlp." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka flume curl quix redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno chromium promtool otlp." >&2
       exit 2
       ;;
   esac

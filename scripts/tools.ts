@@ -44,6 +44,11 @@ export const promtoolPath = join(toolsDir, "promtool/usr/bin/promtool");
 /** A venv with OpenTelemetry's protobuf classes. */
 export const otlpPython = join(toolsDir, "otlp/bin/python3");
 
+/** Holds `initdb` and `postgres`. */
+export const postgresBinDir = join(toolsDir, "postgresql/bin");
+
+export const mongodPath = join(toolsDir, "mongodb/env/bin/mongod");
+
 export const beanstalkdPath = join(toolsDir, "beanstalkd/usr/bin/beanstalkd");
 
 /** Holds `rabbitmq` and `erlang`. */

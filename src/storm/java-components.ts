@@ -86,6 +86,7 @@ const loadConnectors = async () => (await import("./connectors/classes.ts")).CON
 /** By a part of a class's package. Start-up time counts, so each is loaded on use. */
 const LIBRARIES: Readonly<Record<string, () => Promise<ComponentClasses>>> = {
   ".drpc.": async () => (await import("./java-drpc.ts")).DRPC_CLASSES,
+  ".jdbc.": loadConnectors,
   ".kafka.": loadConnectors,
   ".redis.": loadConnectors,
 };

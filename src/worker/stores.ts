@@ -9,6 +9,8 @@ import type { ConnectedStore, StoreKind, StoreKinds } from "../state/store-kind.
 /** The stores on servers. */
 const EXTERNAL: StoreKinds = {
   memcached: async () => (await import("../connectors/memcached/store.ts")).MEMCACHED_STORE,
+  mongodb: async () => (await import("../connectors/mongodb/store.ts")).MONGODB_STORE,
+  postgresql: async () => (await import("../connectors/postgresql/store.ts")).POSTGRESQL_STORE,
   redis: async () => (await import("../connectors/redis/store.ts")).REDIS_STORE,
 };
 

@@ -1,31 +1,21 @@
 import type { Buffer } from "node:buffer";
 import { z } from "zod";
-import { describeError } from "../../engine/errors.ts";
 import type { HostContext } from "../../engine/hosting.ts";
-import { describeTuple } from "../../engine/observer.ts";
-import type { EngineTuple } from "../../engine/tuple.ts";
-import { appendDeadLetter } from "../../multilang/dead-letter.ts";
 import { builtin } from "../../topology/builtin.ts";
-import type { AnyTuple, Fields } from "../../topology/component.ts";
-import { type BoltDefinition, basicBolt } from "../../topology/definition.ts";
-import type { Exact, Values } from "../../values/value.ts";
+import type { Exact } from "../../values/value.ts";
 import { type Decoder, decoderFor, decodingOption } from "../shared/decode.ts";
 import { exactField } from "../shared/encode.ts";
-import { type ConnectionOptions, connectionOptions, openRedis, type RedisLink } from "./connection.ts";
+import { keepOption, missingOption, queryBolt } from "../shared/query-bolt.ts";
+import { type ConnectionOptions, connectionOptions, openRedis } from "./connection.ts";
 import { addressOf, checkField, KEY_OPTIONS, TYPES } from "./key-options.ts";
-
-/** Calls share a connection, so this many are on the wire at once. */
-const CONCURRENCY = 256;
-
-const keep = z.array(z.string().min(1)).describe("The fields of the input to pass on.");
 
 export const lookupOptions = z.strictObject({
   type: z.enum(TYPES).default("string").describe("What the key holds."),
   ...KEY_OPTIONS,
-  keep: keep.default([]),
+  keep: keepOption.default([]),
   as: z.string().min(1).default("value").describe("The field for the answer, which comes last."),
   format: decodingOption.default("text").describe("How the value of a string, hash or list is decoded."),
-  missing: z.enum(["null", "drop"]).default("null").describe("With no answer: emit null, or nothing."),
+  missing: missingOption,
 });
 
 export const filterOptions = z.strictObject({
@@ -34,7 +24,7 @@ export const filterOptions = z.strictObject({
     .default("string")
     .describe("What the key holds."),
   ...KEY_OPTIONS,
-  keep: keep.min(1),
+  keep: keepOption.min(1),
   pass: z.enum(["present", "absent"]).default("present").describe("Which tuples are passed on."),
 });
 
@@ -56,7 +46,7 @@ export const redisLookupBolt = builtin(
     options: connectionOptions.extend(lookupOptions.shape).superRefine(checkField(["hash", "sorted-set", "geo"])),
   },
   (options) =>
-    queryBolt(options, LOOKUPS[options.type], [options.as], ({ settings }) => {
+    commandBolt(options, LOOKUPS[options.type], [options.as], ({ settings }) => {
       const decode = decoderFor(options.format, settings["shamal.value.max.depth"]);
       return (reply) => {
         const answer = answerIn(reply, options.type, decode);
@@ -76,7 +66,7 @@ export const redisFilterBolt = builtin(
       .superRefine(checkField(["hash", "set", "sorted-set", "geo"])),
   },
   (options) =>
-    queryBolt(options, TESTS[options.type], [], () => (reply) => {
+    commandBolt(options, TESTS[options.type], [], () => (reply) => {
       const isPresent = reply !== null && reply !== 0;
       return isPresent === (options.pass === "present") ? [] : undefined;
     }),
@@ -92,41 +82,25 @@ function numberOf(bytes: Buffer): number {
   return Number(String(bytes).replace("inf", "Infinity"));
 }
 
-type Query = ConnectionOptions & Parameters<typeof addressOf>[0] & { readonly keep: readonly string[] };
+type RedisQuery = ConnectionOptions & Parameters<typeof addressOf>[0] & { readonly keep: readonly string[] };
 
 /** `reader` makes the function that gives the values to add for a reply, or undefined to emit nothing. */
-function queryBolt(
-  query: Query,
+function commandBolt(
+  query: RedisQuery,
   command: string,
   added: readonly string[],
   reader: (context: HostContext) => (reply: unknown) => Exact[] | undefined,
-): BoltDefinition<unknown, { readonly default: Fields }> {
-  return basicBolt<unknown, readonly string[]>({
-    outputs: [...query.keep, ...added],
-    concurrency: CONCURRENCY,
-    create(given) {
-      const context = given as HostContext;
-      const [address, read] = [addressOf(query), reader(context)];
-      let link: RedisLink | undefined;
-      async function answer(tuple: AnyTuple): Promise<Exact[] | undefined> {
+) {
+  return queryBolt([...query.keep, ...added], async (context) => {
+    const [address, read] = [addressOf(query), reader(context)];
+    const link = await openRedis(query, context);
+    return {
+      async answer(tuple) {
         const [kept, args] = [query.keep.map((field) => exactField(tuple, field)), address(tuple)];
-        const values = read(await link?.run("query", context, (client) => client.callBuffer(command, args)));
-        return values && [...kept, ...values];
-      }
-      return {
-        async prepare() {
-          link = await openRedis(query, context);
-        },
-        async execute(tuple, out) {
-          const values = await answer(tuple).catch((error) => {
-            if (context.signal.aborted || !appendDeadLetter(tuple, describeError(error), context)) throw error;
-            context.log.recurringError(error, () => `set aside ${describeTuple(tuple as AnyTuple as EngineTuple)}: `);
-          });
-          if (values) out.emit(values as Values);
-        },
-        tick() {},
-        cleanup: () => link?.close(),
-      };
-    },
+        const values = read(await link.run("query", context, (client) => client.callBuffer(command, args)));
+        return values ? [[...kept, ...values]] : [];
+      },
+      close: () => link.close(),
+    };
   });
 }

@@ -3,3 +3,16 @@ export function chunksOf<T>(items: readonly T[], size: number): T[][] {
     items.slice(index * size, (index + 1) * size),
   );
 }
+
+/** Chunks that weigh at most `limit`, but for one that holds a single heavier item. */
+export function chunksByWeight<T>(items: readonly T[], weigh: (item: T) => number, limit: number): T[][] {
+  const chunks: T[][] = [];
+  let weight = Number.POSITIVE_INFINITY;
+  for (const item of items) {
+    const own = weigh(item);
+    weight += own;
+    if (weight > limit) [chunks[chunks.length], weight] = [[], own];
+    chunks.at(-1)?.push(item);
+  }
+  return chunks;
+}

@@ -83,6 +83,16 @@ export class Link<Client> {
     }
   }
 
+  /** Runs what a task asks of its server as it starts. If that fails, the link is closed and the run stops. */
+  async startWith<T>(check: () => Promise<T>): Promise<T> {
+    try {
+      return await check();
+    } catch (cause) {
+      this.close();
+      throw new StartError(reasonOf(cause), { cause });
+    }
+  }
+
   close(): void {
     this.#isClosed = true;
     if (this.#client) this.#hangUp(this.#client);

@@ -1,11 +1,12 @@
 // Storm's KafkaBolt, as the built-in bolt `kafka`.
-import { describe, nameOf } from "../../topology/describe.ts";
+import { describe } from "../../topology/describe.ts";
 import type { Draft } from "../draft.ts";
-import { isBean, mapAt, partsOf, scalarAt, withParts } from "../java-bean.ts";
-import type { JavaClass, Member } from "../java-object.ts";
+import { isBean, mapAt, partsOf, scalarAt } from "../java-bean.ts";
+import type { JavaClass } from "../java-object.ts";
 import type { YamlNode } from "../yaml/node.ts";
 import { shield } from "../yaml/placeholders.ts";
 import type { Reader } from "../yaml/reader.ts";
+import { adding } from "./adding.ts";
 import { constructionOf, expectBean } from "./expect-bean.ts";
 import { accessOptions } from "./kafka-access.ts";
 import { KAFKA } from "./kafka-beans.ts";
@@ -16,20 +17,6 @@ type Options = Record<string, YamlNode | undefined>;
 const COMPRESSIONS = { none: undefined, gzip: "gzip", snappy: "snappy", lz4: "lz4", zstd: "zstd" };
 const BUILT_IN_SERIALIZER =
   /^org\.apache\.kafka\.common\.serialization\.(String|ByteArray|ByteBuffer|Bytes)Serializer$/;
-
-/** A method of one argument, which adds options. */
-function adding(
-  argument: string,
-  optionsOf: (node: YamlNode, owner: string, reader: Reader) => Options,
-): Member<Draft> {
-  return {
-    forms: [[argument]],
-    apply(draft, { args: [node] }, reader) {
-      const added = optionsOf(node as YamlNode, nameOf(draft), reader);
-      if (draft.builtin) draft.builtin = { ...draft.builtin, options: withParts(draft.builtin.options, added) };
-    },
-  };
-}
 
 export const kafkaBolt: JavaClass<Draft> = {
   construct: {

@@ -2,14 +2,18 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { INITDB_ARGS, MONGOD_ARGS, POSTGRES_ARGS, postgresCommand } from "../../../scripts/database-servers.ts";
 import { Cluster } from "../faults/support/cluster.ts";
 import { addressOf } from "../faults/support/network.ts";
+import { installTools, mongodPath } from "../support/tools.ts";
 
 const SWITCH = addressOf(254);
 const WORDS = Array.from({ length: 200 }, (_, index) => `word ${index}`);
 const STORES = {
   redis: { type: "redis", url: `redis://${SWITCH}` },
   memcached: { type: "memcached", servers: `${SWITCH}:11211` },
+  postgresql: { type: "postgresql", url: `postgresql://postgres@${SWITCH}/postgres` },
+  mongodb: { type: "mongodb", url: `mongodb://${SWITCH}/test` },
 };
 const COUNT = `
 import os, storm
@@ -25,7 +29,24 @@ count.run()
 const cluster = new Cluster();
 const redis = (...args: string[]) => cluster.network.desk.bash(`redis-cli -h ${SWITCH} "$@"`, ...args);
 
+async function startDatabases() {
+  const { desk } = cluster.network;
+  const [postgres, mongo] = ["postgres", "mongo"].map((name) => join(cluster.folder, name));
+  await desk.bash('"$@"', ...postgresCommand("initdb", true), ...INITDB_ARGS, postgres);
+  writeFileSync(join(postgres, "pg_hba.conf"), "host all all samenet trust");
+  mkdirSync(mongo);
+  const servers = [
+    [postgres, 5432, [...postgresCommand("postgres", true), "-D", postgres, "-h", SWITCH, ...POSTGRES_ARGS]],
+    [mongo, 27_017, [mongodPath, "--dbpath", mongo, "--bind_ip", SWITCH, ...MONGOD_ARGS]],
+  ] as const;
+  for (const [folder, port, command] of servers) {
+    await desk.launch(command, `${folder}.out`);
+    await cluster.until(folder, () => desk.bash(`: </dev/tcp/${SWITCH}/${port}; echo open`).catch(() => false));
+  }
+}
+
 beforeAll(async () => {
+  installTools("mongodb");
   await cluster.start();
   await cluster.shamal("kill", "load");
   const { desk } = cluster.network;
@@ -46,11 +67,12 @@ beforeAll(async () => {
     ["unshare", "--map-user=1", "memcached", "-l", SWITCH, "-U", "0", "-M"],
     join(cluster.folder, "memcached.out"),
   );
+  await startDatabases();
   await cluster.until("Redis", () => redis("ping").catch(() => false));
 });
 afterAll(() => cluster.stop());
 
-test("a task whose machine is lost goes on at another, with its state in Redis and in memcached", {
+test("a task whose machine is lost goes on at another, with its state in each store on a server", {
   timeout: 400_000,
 }, async () => {
   const { url } = STORES.redis;
@@ -85,7 +107,7 @@ test("a task whose machine is lost goes on at another, with its state in Redis a
       async () => (await redis("exists", "words", "words:taken:moving:words")) === "0\n",
     );
     const results = (await Promise.all(names.map((name) => redis("hvals", name)))).join("").trim().split("\n");
-    expect(results).toHaveLength(2 * WORDS.length);
+    expect(results).toHaveLength(names.length * WORDS.length);
     return [...new Set(results)];
   };
   const first = await round();

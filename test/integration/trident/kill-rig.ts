@@ -26,6 +26,8 @@ export interface KillOptions {
   readonly store?: StoreSpec;
   readonly kills: number;
   readonly seed?: number;
+  /** Comes before each kill, while batches are in flight. */
+  readonly beforeKill?: (kill: number) => unknown;
 }
 
 /** A few words are in every batch, and most are rare, so that a shorter replay lacks some keys. */
@@ -44,7 +46,7 @@ export function countedByUnix(file: string): string[] {
 }
 
 /** Gives the state's counts, and those of `sort | uniq -c`, in the same form. */
-export async function countThroughKills({ spout, state, store = "lmdb", kills, seed = 1 }: KillOptions) {
+export async function countThroughKills({ spout, state, store = "lmdb", kills, seed = 1, beforeKill }: KillOptions) {
   const [random, folder, port] = [new Random([seed]), scratchFolder({ input: "" }), await freePort()];
   const input = join(folder, "input");
   const config = { input, spout, state, "drpc.http.port": port, "shamal.state.store": JSON.stringify(store) };
@@ -84,6 +86,8 @@ export async function countThroughKills({ spout, state, store = "lmdb", kills, s
     // Past every batch that can have been in flight at the last kill, so the topology has recovered.
     const goal = committed + 200;
     await until(() => topUp() ?? committed >= goal);
+    await beforeKill?.(kill);
+    await until(() => topUp() ?? (!beforeKill || committed >= goal + 400));
     const victim = VICTIMS[kill % VICTIMS.length];
     const leader = run.child.pid;
     const family = descendantsOf(leader);
