@@ -1,11 +1,11 @@
 import type { Db, MongoClient, MongoClientOptions } from "mongodb";
 import { z } from "zod";
 import { StartError } from "../../engine/errors.ts";
+import { checkedUrl, withoutCredentials } from "../shared/checked-url.ts";
 import { type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
 import { loadPeer } from "../shared/peer.ts";
 import { reasonOf } from "../shared/retry.ts";
 import { tlsOption, tlsSettings } from "../shared/tls.ts";
-import { urlOption, withoutCredentials } from "../shared/url-option.ts";
 import { isTransient } from "./errors.ts";
 
 /** A server that owes a reply and is silent this long is taken for gone. */
@@ -16,7 +16,7 @@ const POOL_SIZE = 16;
 const URL_FORM = /^mongodb(?:\+srv)?:\/\/(?:[^@/?#]+@)?([^@/?#]+)\/[^@/?#]+(?:\?[^#]*)?$/;
 
 export const connectionOptions = z.strictObject({
-  url: urlOption((text) =>
+  url: checkedUrl((text) =>
     URL_FORM.test(text)
       ? undefined
       : 'a URL with a database, such as mongodb://localhost:27017/shop. A password in it must be percent-encoded, or else given as "password"',

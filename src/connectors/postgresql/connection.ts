@@ -1,11 +1,11 @@
 import { checkServerIdentity, type ConnectionOptions as TlsSettings } from "node:tls";
 import { z } from "zod";
 import { duration } from "../../topology/options.ts";
+import { checkedUrl } from "../shared/checked-url.ts";
 import { type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
 import { loadPeer } from "../shared/peer.ts";
 import { reasonOf } from "../shared/retry.ts";
 import { tlsOption, tlsSettings } from "../shared/tls.ts";
-import { urlOption } from "../shared/url-option.ts";
 import { isTransient } from "./errors.ts";
 import { once } from "./exchange.ts";
 import { Session } from "./session.ts";
@@ -16,7 +16,7 @@ const GRACE_MS = 10_000;
 const MAX_TIMEOUT_MS = 20 * 864e5;
 
 export const connectionOptions = z.strictObject({
-  url: urlOption((text) => {
+  url: checkedUrl((text) => {
     const address = readUrl(text);
     return typeof address === "string" ? address : undefined;
   }).describe("`postgresql://HOST:PORT/DATABASE`, with or without `jdbc:` before it."),

@@ -1,5 +1,4 @@
-import { z } from "zod";
-import { isMeantAsReference } from "../../topology/secret-reference.ts";
+import { checkedUrl, withoutCredentials } from "./checked-url.ts";
 
 /** The URLs of one protocol. With an `s` after it, the scheme asks for TLS. */
 export interface UrlForm {
@@ -15,14 +14,10 @@ export type ServerUrl = NonNullable<ReturnType<typeof parse>>;
 
 /** Its error never shows a password. */
 export function urlOption(form: UrlForm) {
-  return z.string().superRefine((text, context) => {
-    if (isMeantAsReference(text) || parse(text, form)) return;
-    // Some clients take a password in the query.
-    const input = text.replace(/^(\w+:\/\/)?.*@/s, "$1***@").replace(/([?,;#]).*/s, "$1***");
-    const hint =
-      input === text ? "" : ', with no query. A password in it must be percent-encoded, or else given as "password"';
-    const message = `a URL such as ${form.example}, or ${form.scheme}s:// for TLS${hint}`;
-    context.addIssue({ code: "custom", input, message });
+  return checkedUrl((text) => {
+    if (parse(text, form)) return undefined;
+    const hint = ', with no query. A password in it must be percent-encoded, or else given as "password"';
+    return `a URL such as ${form.example}, or ${form.scheme}s:// for TLS${withoutCredentials(text) === text ? "" : hint}`;
   });
 }
 

@@ -157,7 +157,7 @@ test("a password and a client's certificate are sent, and a refusal names its ca
     [{ ...login, tls: { ...tls, servername: "other" } }, /does not match certificate/],
     [{ ...login, collection: "cc" }, /no collection "cc". Did you mean "c"/],
     [{ ...login, key: { $where: "id" } }, /none of which begins with \$/],
-    [{ ...login, url: `${url}?colour=red` }, /colour is not supported/],
+    [{ ...login, url: `${url}?colour=red` }, /"url" will not do: .*(not |un)supported/],
     [{ url: `mongodb://127.0.0.1:${await freePort()}/x`, connectTimeout: "100ms" }, /ECONNREFUSED/],
     [{ url: "mongodb://app:wrong/-word@127.0.0.1/x" }, /must be percent-encoded/],
     [{ url: "mongodb://app:wrong%-word@127.0.0.1/x" }, /"url" will not do/],

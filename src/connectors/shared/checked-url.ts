@@ -9,7 +9,7 @@ export function withoutCredentials(url: string): string {
 }
 
 /** `faultOf` completes "It must be ...", or gives undefined for a URL that will do. */
-export function urlOption(faultOf: (url: string) => string | undefined) {
+export function checkedUrl(faultOf: (url: string) => string | undefined) {
   return z.string().superRefine((text, context) => {
     const message = isMeantAsReference(text) ? undefined : faultOf(text);
     if (message) context.addIssue({ code: "custom", input: withoutCredentials(text), message });
