@@ -8,10 +8,7 @@ import { clientOf } from "../shared/session-link.ts";
 import { Delivery, type Source } from "../shared/source.ts";
 import { sourceSpout } from "../shared/source-spout.ts";
 import { connectionOptions, openBeanstalkd } from "./connection.ts";
-import { type Job, Reservations, type Verdict } from "./reservations.ts";
-
-/** How often a task that holds jobs asks for more. */
-const POLL_MS = 20;
+import { type Job, Reservations } from "./reservations.ts";
 
 const tube = z.string().regex(/^(?!-)[\w+/;.$()-]{1,200}$/, {
   error: 'a name of at most 200 letters, digits and "-+/;.$_()", which does not begin with "-"',
@@ -41,38 +38,25 @@ async function jobSource(given: z.output<typeof options>, context: HostContext):
   const decode = decoderFor(given.format, context.settings["shamal.value.max.depth"]);
   const link = await openBeanstalkd(given, given.tubes, context);
   let held = new Reservations(await clientOf(link, context), context);
-  let wake = () => {};
-
   const positionOf = ({ id }: Job) => ({ job: id });
-  function settle(job: Job, verdict: Verdict): void {
-    job.holder.settle(job, verdict);
-    wake();
-  }
-  const pause = () =>
-    new Promise<void>((resolve) => {
-      wake = resolve;
-      setTimeout(resolve, POLL_MS);
-    });
 
-  // An error has ended the session, and the next read reports that.
   return {
     async read() {
       const { connection } = held;
       if (connection.session.failure) held = new Reservations(await clientOf(link, context, connection), context);
-      const jobs = await held.reserve(given.prefetch).catch(() => []);
-      if (jobs.length === 0) await pause();
+      const jobs = await held.reserve(given.prefetch);
       return jobs.map(([job, body]) => new Delivery(contentOf(body, decode, positionOf(job), job.id), job));
     },
     positionOf,
-    acked: (job, isRejected) => settle(job, isRejected ? "bury" : "delete"),
+    acked: (job, isRejected) => job.holder.settle(job, isRejected ? "bury" : "delete"),
     takesBack(delivery) {
       const { receipt: job } = delivery;
       if (!job.holder.holds(job)) return true;
       const isDue = isToGoBack(delivery, given.releaseAfter, given.retry);
-      if (isDue) settle(job, { releaseInSecs: Math.ceil(given.retry.maxDelay / 1000) });
+      if (isDue) job.holder.settle(job, { releaseInSecs: Math.max(1, Math.ceil(given.retry.maxDelay / 1000)) });
       return isDue;
     },
-    commit: () => held.renew().catch(() => {}),
+    commit: () => held.renew(),
     async close() {
       await held.connection.session.leave(() => held.settled);
       link.close();

@@ -1,3 +1,5 @@
+import { Buffer } from "node:buffer";
+import type { Socket } from "node:net";
 import type { JackdClient } from "jackd";
 import { z } from "zod";
 import { type Caller, connectTimeoutOption, type Link } from "../shared/link.ts";
@@ -7,6 +9,7 @@ import { heartbeatOption, type InSession } from "../shared/session.ts";
 import { openSessions } from "../shared/session-link.ts";
 import { tlsOption, tlsSettings } from "../shared/tls.ts";
 
+const LINE_END = "\r\n";
 const FORM = {
   scheme: "beanstalk",
   port: 11300,
@@ -25,11 +28,8 @@ export const connectionOptions = z.strictObject({
 });
 
 export interface Beanstalk extends InSession {
-  /**
-   * Gives `use` the connection to itself. The client misreads a reply with a body if another follows it closely, so only
-   * commands that get none may be sent together. An error ends the session.
-   */
-  turn<T>(use: (client: JackdClient) => Promise<T>): Promise<T>;
+  /** Commands may be sent without waiting for the replies to others. */
+  readonly client: JackdClient;
 }
 
 export async function openBeanstalkd(
@@ -46,24 +46,26 @@ export async function openBeanstalkd(
     // The client's own socket, which cannot speak TLS, is never connected.
     const [client, { socket, write }] = [new Client(), session.openSocket(endpoint)];
     client.write = async (command) => write(command);
-    socket.on("data", (chunk) => client.socket.emit("data", chunk));
-    let last: Promise<unknown> = Promise.resolve();
-    const turn: Beanstalk["turn"] = (use) => {
-      const result = last.then(() => session.during(() => use(client)));
-      last = result.catch(session.end);
-      return result;
-    };
+    feed(client, socket).catch(session.end);
     for (const tube of tubes) await client.watch(tube);
     if (!tubes.includes("default")) await client.ignore("default");
     session.endIfSilent(socket, options.heartbeat);
-    session.every(options.heartbeat, () => void turn(() => client.listTubeUsed()));
-    return { session, turn };
+    session.every(options.heartbeat, () => void client.listTubeUsed().catch(session.end));
+    return { session, client };
   });
 }
 
-/** For `catch`: these replies are not errors. */
-export function unless(replies: RegExp): (error: Error) => undefined {
-  return (error) => {
-    if (!replies.test(error.message)) throw error;
-  };
+/** Hands over one line or body at a time, since the client takes all that follows a body for part of it. */
+async function feed(client: JackdClient, socket: Socket): Promise<void> {
+  let rest = Buffer.alloc(0);
+  for await (const chunk of socket) {
+    rest = Buffer.concat([rest, chunk]);
+    for (;;) {
+      const length = client.chunkLength > 0 ? client.chunkLength : rest.indexOf(LINE_END);
+      const end = length + LINE_END.length;
+      if (length === -1 || end > rest.length) break;
+      await client.processChunk(rest.subarray(0, end));
+      rest = rest.subarray(end);
+    }
+  }
 }

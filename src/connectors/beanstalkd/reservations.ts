@@ -1,13 +1,11 @@
 import type { Buffer } from "node:buffer";
-import type { JackdClient } from "jackd";
 import type { HostContext } from "../../engine/hosting.ts";
-import { type Beanstalk, unless } from "./connection.ts";
+import type { Beanstalk } from "./connection.ts";
 
 /** Stands for a job's time-to-run until that has been asked for. Most jobs are deleted before it matters. */
 const LEAST_TTR_MS = 1000;
-/** No turn keeps touches waiting much longer. */
-const TURN_MS = 50;
-const unlessGone = unless(/^NOT_FOUND/);
+/** How often a task that holds jobs asks for more. */
+const POLL_MS = 20;
 
 export interface Job {
   readonly id: string;
@@ -18,13 +16,18 @@ export interface Job {
 
 export type Verdict = "delete" | "bury" | { readonly releaseInSecs: number };
 
-/** The jobs that one connection holds. No other can touch, release or bury them, and they are freed when it ends. */
+/**
+ * The jobs that one connection holds. No other can touch, release or bury them, and they are freed when it ends. An
+ * error ends it, and rejects no call.
+ */
 export class Reservations {
   readonly connection: Beanstalk;
   readonly #context: HostContext;
   readonly #jobs = new Map<string, Job>();
-  readonly #verdicts: (readonly [Job, Verdict])[] = [];
-  #settling = Promise.resolve();
+  readonly #settling = new Set<Promise<unknown>>();
+  /** How many jobs to ask for at once. It grows while there are more. */
+  #appetite = 1;
+  #wake = () => {};
 
   constructor(connection: Beanstalk, context: HostContext) {
     this.connection = connection;
@@ -35,75 +38,96 @@ export class Reservations {
     return !this.connection.session.failure && this.#jobs.get(job.id) === job;
   }
 
-  /** Takes jobs until it holds `limit`. It waits for one only if it holds none, since that stops all other commands. */
-  reserve(limit: number): Promise<(readonly [Job, Buffer])[]> {
-    return this.connection.turn(async (client) => {
-      const taken: (readonly [Job, Buffer])[] = [];
-      for (const untilMs = this.#context.now() + TURN_MS; this.#jobs.size < limit && this.#context.now() < untilMs; ) {
-        const waitSecs = this.#jobs.size === 0 ? 1 : 0;
-        const found = await client.reserveWithTimeout(waitSecs).catch(unless(/^(TIMED_OUT|DEADLINE_SOON)/));
-        if (!found) break;
-        // It ran out of time here, and has come back.
-        if (this.#jobs.has(found.id)) continue;
-        const job = { id: found.id, holder: this, touchedMs: this.#context.now() };
-        this.#jobs.set(job.id, job);
-        taken.push([job, found.payload as Buffer]);
-      }
-      return taken;
+  /** Takes some jobs, and never holds more than `limit`. */
+  async reserve(limit: number): Promise<(readonly [Job, Buffer])[]> {
+    const count = Math.min(limit - this.#jobs.size, this.#appetite);
+    // A wait at the server would hold up touches and verdicts.
+    const waitSecs = this.#jobs.size === 0 && count === 1 ? 1 : 0;
+    const reserve = () => this.connection.client.reserveWithTimeout(waitSecs).catch(unlessNone);
+    const replies = await this.#guard(() => Promise.all(Array.from({ length: count }, reserve)));
+    const taken = (replies ?? []).flatMap((found) => {
+      // One that is held already ran out of time, and has come back.
+      if (!found || this.#jobs.has(found.id)) return [];
+      const job = { id: found.id, holder: this, touchedMs: this.#context.now() };
+      this.#jobs.set(job.id, job);
+      return [[job, found.payload as Buffer] as const];
     });
+    if (taken.length < count) this.#appetite = taken.length + 1;
+    else this.#appetite = Math.min(2 * this.#appetite, limit);
+    if (taken.length === 0 && this.#jobs.size > 0) await this.#pause();
+    return taken;
   }
 
   settle(job: Job, verdict: Verdict): void {
-    if (!this.holds(job) || this.#verdicts.push([job, verdict]) > 1) return;
-    this.#settling = this.connection.turn(async (client) => {
-      const verdicts = this.#verdicts.splice(0);
-      for (const [{ id }] of verdicts) this.#jobs.delete(id);
-      const deleted = verdicts.filter(([, verdict]) => verdict === "delete");
-      await Promise.all(deleted.map(([{ id }]) => client.delete(id).catch(unlessGone)));
-      for (const [{ id }, verdict] of verdicts) {
-        if (verdict === "delete") continue;
-        // Both commands set a priority, so the job's own is asked for.
-        const priority = await statOf(client, id, "pri");
-        if (verdict === "bury") await client.bury(id, priority).catch(unlessGone);
-        else await client.release(id, { priority, delay: verdict.releaseInSecs }).catch(unless(/^(NOT_FOUND|BURIED)/));
-      }
+    if (!this.holds(job)) return;
+    // It needs no more touches.
+    job.ttrMs = Number.POSITIVE_INFINITY;
+    const settling = this.#guard(() => this.#carryOut(job, verdict).catch(unlessGone)).then(() => {
+      this.#settling.delete(settling);
+      this.#jobs.delete(job.id);
+      this.#wake();
     });
+    this.#settling.add(settling);
+  }
+
+  /** Resolves once the server has every verdict so far. */
+  get settled(): Promise<unknown> {
+    return Promise.all(this.#settling);
   }
 
   /** Touches each job that has used a third of its time-to-run. */
   async renew(): Promise<void> {
     const nowMs = this.#context.now();
     const due = [...this.#jobs.values()].filter((job) => nowMs - job.touchedMs >= (job.ttrMs ?? LEAST_TTR_MS) / 3);
-    if (due.length === 0) return;
-    await this.connection.turn(async (client) => {
-      const held = due.filter((job) => this.holds(job));
-      await Promise.all(held.map((job) => this.#touch(client, job)));
-      const untilMs = this.#context.now() + TURN_MS;
-      for (const job of held)
-        if (this.#context.now() < untilMs) job.ttrMs ??= 1000 * (await statOf(client, job.id, "ttr"));
-    });
+    await this.#guard(() => Promise.all(due.map((job) => this.#touch(job))));
   }
 
-  /** Resolves once the server has every verdict. */
-  get settled(): Promise<void> {
-    return this.#settling;
+  async #carryOut({ id }: Job, verdict: Verdict): Promise<void> {
+    const { client } = this.connection;
+    if (verdict === "delete") return client.delete(id);
+    // Both commands set a priority, so the job's own is asked for.
+    const priority = await this.#stat(id, "pri");
+    if (verdict === "bury") return client.bury(id, priority);
+    return client.release(id, { priority, delay: verdict.releaseInSecs });
   }
 
-  async #touch(client: JackdClient, job: Job): Promise<void> {
+  async #touch(job: Job): Promise<void> {
     job.touchedMs = this.#context.now();
-    await client.touch(job.id).catch((error) => {
+    await this.connection.client.touch(job.id).catch((error) => {
       unlessGone(error);
       this.#jobs.delete(job.id);
-      this.#context.log.warnOnce(
-        "ttr",
-        `the job ${job.id} ran out of time before it was touched, so it may be done twice`,
-      );
+      const warning = `the job ${job.id} ran out of time before it was touched, so it may be done twice`;
+      this.#context.log.warnOnce("time-to-run", warning);
     });
+    if (job.ttrMs !== undefined) return;
+    const secs = await this.#stat(job.id, "ttr").catch(unlessGone);
+    if (secs) job.ttrMs ??= 1000 * secs;
+  }
+
+  async #stat(id: string, name: "pri" | "ttr"): Promise<number> {
+    const stats = await this.connection.client.statsJob(id);
+    return Number(new RegExp(`^${name}: (\\d+)`, "m").exec(stats)?.[1]);
+  }
+
+  #guard<T>(call: () => Promise<T>): Promise<T | undefined> {
+    const { session } = this.connection;
+    return session.during(call).catch((error) => void session.end(error));
+  }
+
+  async #pause(): Promise<void> {
+    const timer = setTimeout(() => this.#wake(), POLL_MS);
+    await new Promise<void>((resolve) => (this.#wake = resolve));
+    clearTimeout(timer);
   }
 }
 
-/** 0 for a job that is gone. */
-async function statOf(client: JackdClient, id: string, name: "pri" | "ttr"): Promise<number> {
-  const stats = await client.statsJob(id).catch(unless(/NOT_FOUND/));
-  return Number(new RegExp(`^${name}: (\\d+)`, "m").exec(stats ?? "")?.[1] ?? 0);
+/** For `catch`: these replies are not errors. */
+function unless(replies: RegExp): (error: Error) => undefined {
+  return (error) => {
+    if (!replies.test(error.message)) throw error;
+  };
 }
+
+const unlessNone = unless(/TIMED_OUT|DEADLINE_SOON/);
+/** A server that is out of memory buries a job that is released. */
+const unlessGone = unless(/NOT_FOUND|BURIED/);

@@ -34,7 +34,18 @@ export function exactField(tuple: AnyTuple, field: string): Exact {
   return exactValues(tuple)[index] as Exact;
 }
 
+/** What goes before each value. All tuples of a stream share their list of fields. */
+const LABELS = new WeakMap<readonly string[], readonly string[]>();
+
 /** These fields of a tuple, as a JSON object. */
 export function jsonObjectOf(tuple: AnyTuple, fields = tuple.fields): string {
-  return `{${fields.map((field) => `${JSON.stringify(field)}:${jsonOf(exactField(tuple, field))}`).join(",")}}`;
+  let labels = LABELS.get(fields);
+  if (!labels) {
+    labels = fields.map((field, index) => `${index === 0 ? "" : ","}${JSON.stringify(field)}:`);
+    LABELS.set(fields, labels);
+  }
+  let json = "{";
+  for (let index = 0; index < fields.length; index++)
+    json += labels[index] + jsonOf(exactField(tuple, fields[index] as string));
+  return `${json}}`;
 }
