@@ -10,7 +10,7 @@ const GOODBYE_MS = 5000;
 export const heartbeatOption = duration
   .refine((ms) => ms >= 1000 && ms <= 3_600_000, "from 1s to 1h")
   .prefault("10s")
-  .describe("How often an idle connection is checked. One that is silent for three of these is made again.");
+  .describe("How often an idle connection is checked. One that is silent for about three of these is made again.");
 
 /** The server has said no, and would again. */
 export class Refusal extends ExplainedError {}

@@ -1,5 +1,5 @@
 import { connect } from "amqplib";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
 import { startRabbit } from "../../../scripts/queues/rabbitmq.ts";
 import { amqpSink, amqpSpout } from "../../../src/connectors/index.ts";
 import { eventually, feeding, reading } from "../../connectors/support.ts";
@@ -18,19 +18,20 @@ import {
 } from "./queues/support.ts";
 import { spoutContract } from "./spout-contract.ts";
 
-const { folder, cert, key } = serverFolder();
 const PASSWORD = "s3cret-word";
-let [rabbit, url, securePort] = [];
+let [rabbit, url, securePort, ca] = [];
 
 beforeAll(async () => {
+  const { folder, cert, key, remove } = serverFolder();
+  ca = cert;
   securePort = await freePort();
   rabbit = await startRabbit(folder, [
     ...["default_user = app", `default_pass = ${PASSWORD}`, "max_message_size = 100000", "consumer_timeout = 6000"],
     ...[`listeners.ssl.1 = 127.0.0.1:${securePort}`, `ssl_options.certfile = ${cert}`, `ssl_options.keyfile = ${key}`],
   ]);
   url = rabbit.url.replace("//", `//app:${PASSWORD}@`);
+  return () => rabbit.stop().then(remove);
 });
-afterAll(() => rabbit?.stop());
 
 async function onChannel(use) {
   const connection = await connect(url);
@@ -180,7 +181,7 @@ test("the spout outlives a silent link and the deletion of its queue", async () 
 test("a password is sent over TLS, and a refusal names its cause and no secret", async () => {
   vi.stubEnv("AMQP_PASSWORD", PASSWORD);
   const secure = { url: `amqps://127.0.0.1:${securePort}`, username: "app", password: "secret:env:AMQP_PASSWORD" };
-  const good = { ...secure, tls: { ca: cert }, connectTimeout: "2s" };
+  const good = { ...secure, tls: { ca }, connectTimeout: "2s" };
   await declare("tls");
   await write(amqpSink({ ...good, routingKey: "tls", value: "text" }), [["", "a"]]);
   await reading(amqpSpout({ ...good, queue: "tls" })).sees(["a"]);

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
 import { STOMP_LOGIN, startActiveMq, stockStompClient } from "../../../scripts/queues/activemq.ts";
 import { stompSink, stompSpout } from "../../../src/connectors/index.ts";
 import { eventually, feeding, reading } from "../../connectors/support.ts";
@@ -19,18 +19,19 @@ import {
 } from "./queues/support.ts";
 import { spoutContract } from "./spout-contract.ts";
 
-const { folder, cert, key } = serverFolder();
-let [broker, login, securePort] = [];
+let [broker, login, securePort, ca] = [];
 
 beforeAll(async () => {
+  const { folder, cert, key, remove } = serverFolder();
+  ca = cert;
   const store = join(folder, "keys.p12");
   execFileSync("openssl", ["pkcs12", "-export", "-in", cert, "-inkey", key, "-out", store, "-passout", "pass:keys"]);
   securePort = await freePort();
   const flags = [`-Djavax.net.ssl.keyStore=${store}`, "-Djavax.net.ssl.keyStorePassword=keys"];
   broker = await startActiveMq(folder, flags, [`stomp+ssl://127.0.0.1:${securePort}`]);
   login = { url: broker.url, ...STOMP_LOGIN };
+  return () => broker.kill().then(remove);
 });
-afterAll(() => broker?.kill());
 
 async function send(destination, bodies, headers = {}) {
   const stock = await stockStompClient(broker.url);
@@ -130,7 +131,7 @@ test("a durable subscription keeps what is sent over a silent link, and an idle 
 test("a password is sent over TLS, and a refusal names its cause and no secret", async () => {
   vi.stubEnv("STOMP_PASSWORD", STOMP_LOGIN.password);
   const secure = { url: `stomps://127.0.0.1:${securePort}`, username: "app", password: "secret:env:STOMP_PASSWORD" };
-  const good = { ...secure, tls: { ca: cert }, destination: "/queue/open.tls", connectTimeout: "1h" };
+  const good = { ...secure, tls: { ca }, destination: "/queue/open.tls", connectTimeout: "1h" };
   await write(stompSink({ ...good, value: "text" }), [["", "a"]]);
   await reading(stompSpout(good)).sees(["a"]);
   for (const [options, message] of [

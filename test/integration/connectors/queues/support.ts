@@ -5,7 +5,7 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createServer as createSecureServer } from "node:tls";
-import { afterAll, expect, onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { startShamal } from "../../../cli/shamal.ts";
 import { feeding } from "../../../connectors/support.ts";
 import { asOnStorm, feedLauncher, packaged } from "../../../deploy/jar-support.ts";
@@ -19,8 +19,11 @@ export const numbers = (count: number) => Array.from({ length: count }, (_, n) =
 /** For a server that a whole file of tests shares, with a certificate for 127.0.0.1 that is its own authority. */
 export function serverFolder() {
   const folder = mkdtempSync(join(tmpdir(), "shamal-broker-"));
-  afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
-  return { folder, ...certificate(folder) };
+  return {
+    folder,
+    ...certificate(folder),
+    remove: () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }),
+  };
 }
 
 /** Passes connections on to a port. After `silence`, those that exist carry nothing more, and stay open. */
