@@ -10,7 +10,7 @@ import type { Comparison, Job, System } from "../system.ts";
 const LOOKUPS_AT_ONCE = 256;
 
 async function inCollection<T>({ address, name }: Job, use: (collection: Collection<{ _id: number }>) => Promise<T>) {
-  const client = new MongoClient(address, { w: "majority", journal: true, maxPoolSize: 16 });
+  const client = new MongoClient(address, { w: 1, journal: true, maxPoolSize: 16 });
   return use(client.db().collection(name)).finally(() => client.close());
 }
 

@@ -53,7 +53,7 @@ export async function openMongo(options: ConnectionOptions, caller: Caller): Pro
   async function connect(): Promise<Db> {
     const client = newClient();
     try {
-      return (await client.connect()).db();
+      return await durableDb(await client.connect());
     } catch (error) {
       hangUp(client);
       throw error;
@@ -64,6 +64,14 @@ export async function openMongo(options: ConnectionOptions, caller: Caller): Pro
     ...{ connect, isTransient, isAlive: () => true, hangUp: (db: Db) => hangUp(db.client) },
   };
   return Link.open(dialer, caller);
+}
+
+/** On a lone server one is a majority. Asked for it by that name, 8.3 answers before its journal has the write. */
+async function durableDb(client: MongoClient): Promise<Db> {
+  const { setName, msg } = await client.db().command({ hello: 1 });
+  const isAlone = setName === undefined && msg !== "isdbgrid";
+  const { w, journal } = client.writeConcern ?? {};
+  return client.db(undefined, isAlone && w === "majority" ? { writeConcern: { w: 1, journal } } : {});
 }
 
 /** The driver's own `auth` takes no password without a name, as one for the URL's user would be. */

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { MongoClient } from "mongodb";
 import { expect, test, vi } from "vitest";
 import { mongodbLookupBolt, mongodbUpsertBolt } from "../../../src/connectors/index.ts";
+import { MONGODB_STORE } from "../../../src/connectors/mongodb/store.ts";
 import { ExactNumber } from "../../../src/values/value.ts";
+import { connected, QUIET_TASK } from "../../connectors/support.ts";
 import { freePort } from "../../support/free-port.ts";
 import { scratchFolder } from "../../support/scratch-folder.ts";
 import { AWKWARD, failureOf, feedAll, feedThroughCrash, startMongo } from "./database-servers.ts";
@@ -99,6 +101,28 @@ test("the bolts lose nothing through a crash of the server, and say so once", as
   const rows = await feedThroughCrash(mongodbLookupBolt({ ...options, fields: ["found"] }), server);
   expect(rows).toEqual(Array.from({ length: 3000 }, (_, id) => [id]));
 });
+
+test.each(["a lone server", "a replica set"])(
+  "%s keeps a write that it is killed just after confirming",
+  async (what) => {
+    const { url, port, restart } = await startMongo(...(what === "a lone server" ? [] : ["--replSet", "set"]));
+    if (what === "a replica set") {
+      const direct = new MongoClient(url, { directConnection: true });
+      await direct
+        .db("admin")
+        .command({ replSetInitiate: { _id: "set", members: [{ _id: 0, host: `127.0.0.1:${port}` }] } });
+      await direct.close();
+    }
+    const store = await connected(MONGODB_STORE, { url, connectTimeout: "1m" });
+    const table = await store.open({ topology: "t", table: "a" }, QUIET_TASK);
+    for (const key of ["1", "2", "3", "4"]) {
+      const row = { partition: 0, key, value: "1" };
+      await table.write([row], 1);
+      await restart();
+      expect(await table.get([row])).toEqual([row]);
+    }
+  },
+);
 
 test("a write whose connection is cut, or whose durability is in doubt, is sent again", async () => {
   const { url, db } = await startMongo("--setParameter", "enableTestCommands=1");
