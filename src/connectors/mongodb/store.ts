@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { StoreKind } from "../../state/store-kind.ts";
 import type { StoreSpec } from "../../topology/state-store.ts";
 import { DatabaseTable } from "../shared/database-table.ts";
+import type { Caller } from "../shared/link.ts";
 import { collectionOption, connectionOptions, openMongo } from "./connection.ts";
 import { stateRows } from "./state-rows.ts";
 
@@ -23,15 +24,15 @@ export const MONGODB_STORE: StoreKind<z.output<typeof options>> = {
   async connect(given, log) {
     const [caller, { collection }] = [{ log, signal: new AbortController().signal }, given];
     const link = await openMongo(given, caller);
-    const create = () =>
-      link.run(`make the collection ${collection} in`, caller, (db) =>
+    const create = (asker: Caller) =>
+      link.run(`make the collection ${collection} in`, asker, (db) =>
         db.collection(collection).createIndex({ expires: 1 }, { expireAfterSeconds: 0, sparse: true }),
       );
-    await link.startWith(create);
+    await link.startWith(() => create(caller));
     return {
       async open(name, task) {
         // It may have been dropped since.
-        await create();
+        await create(task);
         return new DatabaseTable(name, link.name, (id) => stateRows(link, task, collection, id)).open(task);
       },
       close: async () => link.close(),

@@ -19,6 +19,8 @@ export const typesOption = z
   .default({})
   .describe("Fields of a document that are an `objectId`, given in hex, or a `date`, given in ISO 8601 or in ms.");
 
+const MAX_DEPTH = 100;
+
 const significantDigits = (text: string) => text.replace(/[eE].*|[-.]/g, "").replace(/^0+|0+$/g, "");
 
 export function toTyped(value: Exact, type: "objectId" | "date" | undefined, driver: Driver): unknown {
@@ -32,7 +34,7 @@ export function toTyped(value: Exact, type: "objectId" | "date" | undefined, dri
   throw new ValueError(`${preview(value)} is not a date in ISO 8601, nor milliseconds since 1970`);
 }
 
-function toBson(value: Exact, driver: Driver): unknown {
+function toBson(value: Exact, driver: Driver, depth = 1): unknown {
   if (typeof value === "string") return wellFormed(value);
   // Past 32 bits, the driver would make a whole number a double.
   if (typeof value === "number") return Number.isSafeInteger(value) && (value | 0) !== value ? BigInt(value) : value;
@@ -43,10 +45,12 @@ function toBson(value: Exact, driver: Driver): unknown {
     const fits = significantDigits(String(number)) === significantDigits(value.text);
     return fits ? new driver.Double(number) : decimalOf(value.text, driver);
   }
+  // Far past its limit, the server would refuse the whole batch.
+  if (depth >= MAX_DEPTH) throw new ValueError(`it is nested deeper than the ${MAX_DEPTH} levels that MongoDB takes`);
   const exact = (sourceOf(value) ?? value) as object;
-  if (Array.isArray(exact)) return exact.map((item) => toBson(item, driver));
+  if (Array.isArray(exact)) return exact.map((item) => toBson(item, driver, depth + 1));
   // A Map keeps the order of its keys, and none of them, such as `_bsontype`, means anything to the driver.
-  return new Map(entriesOf(exact).map(([key, item]) => [keyOf(key), toBson(item, driver)]));
+  return new Map(entriesOf(exact).map(([key, item]) => [keyOf(key), toBson(item, driver, depth + 1)]));
 }
 
 function wellFormed(text: string): string {

@@ -8,12 +8,8 @@ import { reasonOf } from "../shared/retry.ts";
 import { tlsOption, tlsSettings } from "../shared/tls.ts";
 import { isTransient } from "./errors.ts";
 import { once } from "./exchange.ts";
-import { Session } from "./session.ts";
+import { MAX_TIMEOUT_MS, Session } from "./session.ts";
 import { type Address, readUrl } from "./url.ts";
-
-/** How much longer than `queryTimeout` the server has, since it should be the one to end a slow statement. */
-const GRACE_MS = 10_000;
-const MAX_TIMEOUT_MS = 20 * 864e5;
 
 export const connectionOptions = z.strictObject({
   url: checkedUrl((text) => {
@@ -41,7 +37,14 @@ export async function openPostgres(options: ConnectionOptions, caller: Caller): 
   const { host, port, database, sslmode } = address;
   const { queryTimeout, connectTimeout } = options;
   const config = {
-    ...{ host, port, database, keepAlive: true, fallback_application_name: "shamal" },
+    ...{
+      host,
+      port,
+      database,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000,
+      fallback_application_name: "shamal",
+    },
     user: options.username ?? address.user,
     password: options.password ?? address.password,
     connectionTimeoutMillis: Math.max(connectTimeout, 1000),
@@ -54,7 +57,7 @@ export async function openPostgres(options: ConnectionOptions, caller: Caller): 
   });
   async function connectWith(ssl: TlsSettings | undefined): Promise<Session> {
     const client = new Client({ ...config, ssl: ssl ? { ...ssl } : false });
-    const session = new Session(client, queryTimeout === 0 ? undefined : queryTimeout + GRACE_MS);
+    const session = new Session(client, queryTimeout);
     try {
       await client.connect();
       await session.send(once(CONFIGURE, settings));

@@ -2,17 +2,22 @@ import type { Client } from "pg";
 import { Turns } from "../../trident/operators/operator.ts";
 import { Exchange, type Reply, type Row, type Step } from "./exchange.ts";
 
+/** The server should be the one to end a slow statement. */
+const GRACE_MS = 10_000;
+/** It fits the 32 bits of the server's timers and of ours. */
+export const MAX_TIMEOUT_MS = 20 * 864e5;
+
 /** One connection. Its users take turns. */
 export class Session {
   isAlive = true;
   readonly #client: Client;
-  readonly #silenceMs: number | undefined;
+  readonly #timeoutMs: number;
   readonly #turns = new Turns();
 
-  /** A server that owes a reply for `silenceMs` is taken for gone. */
-  constructor(client: Client, silenceMs: number | undefined) {
+  /** A server that is silent for longer than its statements may take, at `timeoutMs` each, is taken for gone. 0: never. */
+  constructor(client: Client, timeoutMs: number) {
     this.#client = client;
-    this.#silenceMs = silenceMs;
+    this.#timeoutMs = timeoutMs;
     client.on("error", () => this.hangUp());
   }
 
@@ -34,7 +39,8 @@ export class Session {
 
   #exchange(steps: readonly Step[]): Promise<Reply> {
     const giveUp = () => this.#client.connection.stream.destroy(new Error("it has not answered in time"));
-    const timer = this.#silenceMs === undefined ? undefined : setTimeout(giveUp, this.#silenceMs);
+    const allowedMs = steps.reduce((sum, { runs }) => sum + this.#timeoutMs * (runs.length || 1), GRACE_MS);
+    const timer = this.#timeoutMs === 0 ? undefined : setTimeout(giveUp, Math.min(allowedMs, MAX_TIMEOUT_MS));
     return new Promise((resolve, reject) => {
       const settle = (error: unknown, reply: Reply) => {
         clearTimeout(timer);

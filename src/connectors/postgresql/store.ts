@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { StoreKind } from "../../state/store-kind.ts";
 import type { StoreSpec } from "../../topology/state-store.ts";
 import { DatabaseTable } from "../shared/database-table.ts";
+import type { Caller } from "../shared/link.ts";
 import { connectionOptions, openPostgres } from "./connection.ts";
 import { once } from "./exchange.ts";
-import type { Session } from "./session.ts";
 import { createTable, stateRows } from "./state-rows.ts";
 
 export const storeOptions = z.strictObject({
@@ -29,14 +29,15 @@ export const POSTGRESQL_STORE: StoreKind<z.output<typeof options>> = {
   async connect(given, log) {
     const caller = { log, signal: new AbortController().signal };
     const link = await openPostgres(given, caller);
-    const run = <T>(use: (session: Session) => Promise<T>) => link.run(`make the table ${given.table} in`, caller, use);
-    const create = () => run((session) => createTable(session, given.table));
-    const unsafe = await link.startWith(() => create().then(() => run((session) => session.rows(once(UNSAFE)))));
+    const create = (asker: Caller) =>
+      link.run(`make the table ${given.table} in`, asker, (session) => createTable(session, given.table));
+    const findUnsafe = () => link.run("query", caller, (session) => session.rows(once(UNSAFE)));
+    const unsafe = await link.startWith(() => create(caller).then(findUnsafe));
     for (const [setting] of unsafe) log.warn(`${link.name} loses recent state if it crashes. Set its ${setting} to on`);
     return {
       async open(name, task) {
         // It may have been dropped since.
-        await create();
+        await create(task);
         return new DatabaseTable(name, link.name, (id) => stateRows(link, task, given.table, id)).open(task);
       },
       close: async () => link.close(),

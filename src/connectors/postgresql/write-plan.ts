@@ -68,11 +68,17 @@ function onConflict(key: readonly Column[], places: readonly number[], updated: 
 function lastOfEachKey(rows: readonly Row[], places: readonly number[]): Row[] {
   const [byKey, keyless] = [new Map<string, Row>(), [] as Row[]];
   for (const row of rows) {
-    const parts = places.map((place) => row[place]);
-    // No null equals another.
-    if (parts.includes(null)) keyless.push(row);
-    else byKey.set(parts.join("\0"), row);
+    const key = keyOf(row, places);
+    if (key === null) keyless.push(row);
+    else byKey.set(key, row);
   }
   const keys = [...byKey.keys()].sort();
   return [...keys.map((key) => byKey.get(key) as Row), ...keyless];
+}
+
+/** Null if any part is, since no null equals another. */
+function keyOf(row: Row, places: readonly number[]): string | null {
+  if (places.length === 1) return row[places[0] as number] ?? null;
+  const parts = places.map((place) => row[place]);
+  return parts.includes(null) ? null : parts.join("\0");
 }

@@ -35,6 +35,7 @@ test("a document that is refused takes the dead-letter route alone, and the last
   const unsent = [
     [[null, 1], "its key is null"],
     [["nul", { "a\0": 1 }], "holds NUL"],
+    [["deep", JSON.parse(`${"[".repeat(220)}${"]".repeat(220)}`)], "100 levels"],
     [["huge", "é".repeat(9e6)], "16 MiB"],
   ];
   const refused = [

@@ -183,6 +183,18 @@ test("the bolts lose nothing through a crash of the server, and say so once", as
   expect(rows).toEqual(Array.from({ length: 3000 }, (_, id) => [id]));
 });
 
+test("a statement that waits past queryTimeout is cancelled, and sent again", async () => {
+  const { url, sql } = await startPostgres();
+  await sql("CREATE SEQUENCE tries");
+  const query = "SELECT pg_sleep(CASE nextval('tries') WHEN 1 THEN 600 ELSE 0 END), currval('tries') AS try";
+  const { rows, logs } = await feedAll(
+    postgresqlLookupBolt({ url, query, fields: ["try"], queryTimeout: "2s" }),
+    ["id"],
+    [[1]],
+  );
+  expect([rows, logs[0]]).toEqual([[[2]], matching("statement timeout")]);
+});
+
 test.each(["request", "answer"])("a commit whose %s is lost is done once", async (lost) => {
   const { port, url, sql } = await startPostgres();
   await sql("CREATE TABLE t (id int)");
