@@ -4,12 +4,13 @@ import type { AnyTuple } from "../../topology/component.ts";
 import { suggest } from "../../topology/suggest.ts";
 import { isPlainJson, sourceOf } from "../../values/admit.ts";
 import { encodeJson } from "../../values/json-encode.ts";
-import { type Exact, ValueError } from "../../values/value.ts";
+import { type Exact, survivesJson, ValueError } from "../../values/value.ts";
 
 const base64 = (bytes: Uint8Array) => `{"base64":"${Buffer.from(bytes).toString("base64")}"}`;
 
 /** Exact JSON, with bytes as `{"base64": "..."}`. */
 export function jsonOf(value: Exact): string {
+  if (typeof value === "number" && survivesJson(value)) return `${value}`;
   return isPlainJson(value) ? JSON.stringify(value) : encodeJson(value, base64);
 }
 

@@ -2,13 +2,14 @@
 import { Buffer } from "node:buffer";
 import type { AnyTuple } from "../../../topology/component.ts";
 import { ValueError } from "../../../values/value.ts";
-import { exactField, jsonObjectOf, jsonOf } from "../../shared/encode.ts";
+import { exactField, jsonOf, payloadOf } from "../../shared/encode.ts";
 import { compileQuoted, storedValueOf } from "../../shared/template.ts";
 import type { SinkOptions } from "./options.ts";
 import { compilePath, percentEncoded, readUrl, type UrlTemplate } from "./url.ts";
 
 /** What a header cannot carry, or would lose at its ends, and the sign that encodes those. */
 const UNSAFE_IN_HEADER = /[^ -$&-~]+|^ | $/g;
+const NO_HEADERS: readonly string[] = [];
 const NEWLINE = Buffer.from("\n");
 
 export const CONTENT_TYPES = {
@@ -22,31 +23,37 @@ export interface Item {
   readonly path: string;
   /** The values of the option `headers`, in its order. */
   readonly headers: readonly string[];
-  readonly content: string | Buffer;
+  /** It is encoded with the body: texts that outlive a request cost more to collect than to make. */
+  readonly tuple: AnyTuple;
 }
 
 export function itemEncoder(options: SinkOptions): (tuple: AnyTuple) => Item {
   const pathOf = compilePath(readUrl(options.url) as UrlTemplate);
   const quote = (text: string) => percentEncoded(text, UNSAFE_IN_HEADER);
   const headers = Object.values(options.headers).map((template) => compileQuoted(template, quote));
-  return (tuple) => ({
-    path: pathOf(tuple),
-    headers: headers.map((fill) => fill(tuple)),
-    content: contentOf(tuple, options),
-  });
+  return (tuple) => {
+    checkContent(tuple, options);
+    const filled = headers.length === 0 ? NO_HEADERS : headers.map((fill) => fill(tuple));
+    return { path: pathOf(tuple), headers: filled, tuple };
+  };
 }
 
-function contentOf(tuple: AnyTuple, { format, value, batchSize }: SinkOptions): string | Buffer {
-  if (format !== "text") return value === undefined ? jsonObjectOf(tuple) : jsonOf(exactField(tuple, value));
-  const content = storedValueOf(tuple, value);
-  if (batchSize > 1 && (content.includes("\n") || content.includes("\r")))
+/** Throws now, for this tuple alone, at whatever would spoil a body. */
+function checkContent(tuple: AnyTuple, { format, value, batchSize }: SinkOptions): void {
+  if (value === undefined) return;
+  const held = exactField(tuple, value);
+  if (format === "text" && batchSize > 1 && /[\r\n]/.test(String(payloadOf(held))))
     throw new ValueError('it holds a line end, and would arrive as two records. Use "json-lines", or a batchSize of 1');
-  return content;
+}
+
+function contentOf(tuple: AnyTuple, { format, value }: SinkOptions): string | Buffer {
+  return format === "text" || value === undefined ? storedValueOf(tuple, value) : jsonOf(exactField(tuple, value));
 }
 
 /** The shape follows `batchSize`, and not how many tuples happen to be there. */
-export function bodyOf(items: readonly Item[], { format, batchSize }: SinkOptions): string | Buffer {
-  const contents = items.map(({ content }) => content);
+export function bodyOf(items: readonly Item[], options: SinkOptions): string | Buffer {
+  const { format, batchSize } = options;
+  const contents = items.map(({ tuple }) => contentOf(tuple, options));
   if (format === "json-lines") return `${contents.join("\n")}\n`;
   if (batchSize === 1) return contents[0] as string | Buffer;
   if (format === "json") return `[${contents.join(",")}]`;
@@ -55,7 +62,8 @@ export function bodyOf(items: readonly Item[], { format, batchSize }: SinkOption
 
 /** Tuples share a request only if they agree on its URL and headers. */
 export function byRequest(items: readonly Item[]): Iterable<readonly Item[]> {
-  if (items.length === 1) return [items];
+  const { path, headers } = items[0] as Item;
+  if (items.every((item) => item.path === path && item.headers === headers)) return [items];
   const groups = new Map<string, Item[]>();
   for (const item of items) {
     const key = item.headers.length === 0 ? item.path : [item.path, ...item.headers].join("\n");

@@ -26,7 +26,13 @@ export function hasFields({ rest }: UrlTemplate): boolean {
 }
 
 /** Gives a tuple's path and query. */
-export function compilePath({ rest }: UrlTemplate): (tuple: AnyTuple) => string {
+export function compilePath(url: UrlTemplate): (tuple: AnyTuple) => string {
+  const pathOf = pathFiller(url);
+  let fixed: string | undefined;
+  return hasFields(url) ? pathOf : (tuple) => (fixed ??= pathOf(tuple));
+}
+
+function pathFiller({ rest }: UrlTemplate): (tuple: AnyTuple) => string {
   const fill = compileQuoted(rest, (text) => percentEncoded(text, /[^\w.~-]+/g));
   const written = segmentsOf(rest.replace(FIELD, "{}"));
   const filled = [...written.keys()].filter((index) => written[index]?.includes("{}"));
