@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { bodyOf, itemEncoder } from "../../../src/connectors/http/sending/encode.ts";
 import { httpSink } from "../../../src/connectors/index.ts";
 import { eventually } from "../support.ts";
 import { sending, serving } from "./support.ts";
@@ -6,15 +7,25 @@ import { sending, serving } from "./support.ts";
 const numbers = (count) => Array.from({ length: count }, (_, index) => index);
 
 test.each([
-  [{}, "application/json", ['{"v":"a"}', '{"v":1}']],
-  [{ batchSize: 2, value: "v" }, "application/json", ['["a",1]']],
-  [{ batchSize: 2, format: "json-lines" }, "application/x-ndjson", ['{"v":"a"}\n{"v":1}\n']],
-  [{ batchSize: 2, format: "text", value: "v" }, "text/plain; charset=utf-8", ["a\n1\n"]],
-  [{ format: "text", value: "v", headers: { "Content-Type": "text/csv" } }, "text/csv", ["a", "1"]],
+  [{}, "application/json", '{"v":"a"}'],
+  [{ batchSize: 2, value: "v" }, "application/json", '["a"]'],
+  [{ batchSize: 2, format: "json-lines" }, "application/x-ndjson", '{"v":"a"}\n'],
+  [{ batchSize: 2, format: "text", value: "v" }, "text/plain; charset=utf-8", "a\n"],
+  [{ format: "text", value: "v", headers: { "Content-Type": "text/csv" } }, "text/csv", "a"],
 ])("with %j it sends %s", async (options, type, expected) => {
   const { url, requests, bodies } = await serving();
-  await sending({ url, concurrency: 1, ...options }, ["a", 1]).ended;
-  expect([requests[0].headers["content-type"], bodies()]).toEqual([type, expected]);
+  await sending({ url, ...options }, ["a"]).ended;
+  expect([requests[0].headers["content-type"], bodies()]).toEqual([type, [expected]]);
+});
+
+test.each([
+  ["json", '["a",1]'],
+  ["json-lines", '"a"\n1\n'],
+  ["text", "a\n1\n"],
+])("a batch makes one body as %s", (format, expected) => {
+  const options = httpSink.about.options.parse({ url: "http://127.0.0.1", format, value: "v", batchSize: 2 });
+  const items = ["a", 1].map((value) => itemEncoder(options)({ fields: ["v"], values: [value] }));
+  expect(String(bodyOf(items, options))).toBe(expected);
 });
 
 test("a value stays a value in the URL, the headers and the body", async () => {

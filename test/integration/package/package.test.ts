@@ -13,7 +13,7 @@ const installed = join(consumer, "node_modules/shamal");
 const shamal = join(consumer, "node_modules/.bin/shamal");
 
 function succeed(program, ...args) {
-  const { status, stdout, stderr } = spawnSync(program, args, { cwd: consumer, encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync(program, args, { cwd: consumer, encoding: "utf8", timeout: 170_000 });
   expect(status, stdout + stderr).toBe(0);
   return { stdout, stderr };
 }
