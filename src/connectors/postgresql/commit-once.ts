@@ -18,10 +18,13 @@ export function committingOnce(step: Step): (session: Session) => Promise<void> 
     if (status === "committed") return;
     if (status === "in progress") throw new Error("the transaction of a lost connection has not ended yet");
     inDoubt = undefined;
-    [inDoubt] = await session.rows(once("BEGIN"), step, once(IDENTIFY)).catch(async (error) => {
+    // COMMIT leaves only once the id is known. BEGIN takes in the statement before it, which shares its round trip.
+    const hearEarly = ([identity]: readonly Row[]) => {
+      inDoubt = identity;
+    };
+    await session.send({ ...once(IDENTIFY), hearEarly }, once("BEGIN"), step, once("COMMIT")).catch(async (error) => {
       await session.send(once("ROLLBACK")).catch(() => session.hangUp());
       throw error;
     });
-    await session.send(once("COMMIT"));
   };
 }

@@ -7,6 +7,8 @@ export type Row = readonly (string | null)[];
 export interface Step {
   readonly sql: string;
   readonly runs: readonly Row[];
+  /** For the first step alone. It hears its rows while the server works on, and only then is the last step sent. */
+  readonly hearEarly?: (rows: readonly Row[]) => void;
 }
 
 export const once = (sql: string, ...parameters: Row): Step => ({ sql, runs: [parameters] });
@@ -20,7 +22,7 @@ export interface Reply {
 }
 
 /** The part of pg's connection that is used, which its published types have in an older form. */
-interface Wire extends Pick<Connection, "stream" | "sync" | "on" | "off"> {
+interface Wire extends Pick<Connection, "stream" | "flush" | "sync" | "on" | "off"> {
   parse(statement: { text: string }): void;
   describe(what: { type: "S" }): void;
   bind(portal: { values: Row }): void;
@@ -38,6 +40,7 @@ export class Exchange implements Submittable {
   readonly #reply: Reply = { results: [], parameterTypes: [], columns: [] };
   #rows: Row[] = [];
   #wire: Wire | undefined;
+  #heldBack: Step | undefined;
 
   constructor(steps: readonly Step[], settle: (error: unknown, reply: Reply) => void) {
     this.#steps = steps;
@@ -48,16 +51,22 @@ export class Exchange implements Submittable {
     const wire = connection as unknown as Wire;
     this.#wire = wire;
     wire.on("parameterDescription", this.#noteParameters);
+    this.#heldBack = this.#steps[0]?.hearEarly && this.#steps.at(-1);
+    this.#send(wire, this.#heldBack ? this.#steps.slice(0, -1) : this.#steps);
+  }
+
+  #send(wire: Wire, steps: readonly Step[]): void {
     wire.stream.cork();
-    for (const { sql, runs } of this.#steps) {
+    for (const { sql, runs, hearEarly } of steps) {
       wire.parse({ text: sql });
       if (runs.length === 0) wire.describe({ type: "S" });
       for (const values of runs) {
         wire.bind({ values });
         wire.execute({});
       }
+      if (hearEarly) wire.flush();
     }
-    wire.sync();
+    if (!this.#heldBack) wire.sync();
     wire.stream.uncork();
   }
 
@@ -76,6 +85,11 @@ export class Exchange implements Submittable {
   handleCommandComplete(): void {
     this.#reply.results.push(this.#rows);
     this.#rows = [];
+    const last = this.#heldBack;
+    if (!last) return;
+    this.#heldBack = undefined;
+    this.#steps[0]?.hearEarly?.(this.#reply.results[0] as Row[]);
+    this.#send(this.#wire as Wire, [last]);
   }
 
   handleEmptyQuery(): void {
@@ -90,6 +104,7 @@ export class Exchange implements Submittable {
   handleCopyData(): void {}
 
   handleError(error: unknown): void {
+    if (this.#heldBack) this.#wire?.sync();
     this.#wire?.off("parameterDescription", this.#noteParameters);
     this.#settle(error, this.#reply);
   }
