@@ -34,11 +34,15 @@ export function describeFigures({ linesPerSec, p99Ms, firstAckSecs, peakMegabyte
 }
 
 function cells(row: Row, samples: Samples): string[] {
-  const valuesOf = (trial: Trial) => (samples.get(trial) ?? []).map((each) => each[row.figure]).sort((a, b) => a - b);
+  const valuesOf = (trial: Trial) => (samples.get(trial) ?? []).map((each) => each[row.figure]);
   const subject = valuesOf(row.subject);
   const baseline = valuesOf(row.baseline);
   if (baseline.length === 0) return [row.title, spread(subject)];
-  return [row.title, spread(subject), spread(baseline), ...verdict(row, median(subject) / median(baseline))];
+  // Runs that shared their minutes on the machine are compared with each other.
+  const quotient = row.isSideBySide
+    ? median(subject.map((value, round) => value / (baseline[round] as number)))
+    : median(subject) / median(baseline);
+  return [row.title, spread(subject), spread(baseline), ...verdict(row, quotient)];
 }
 
 function verdict({ figure, target }: Row, quotient: number): string[] {
@@ -53,12 +57,13 @@ function verdict({ figure, target }: Row, quotient: number): string[] {
   ];
 }
 
-export function spread(sorted: readonly number[]): string {
-  const range = ` (${digits.format(Math.min(...sorted))} to ${digits.format(Math.max(...sorted))})`;
-  return digits.format(median(sorted)) + (sorted.length > 1 ? range : "");
+export function spread(values: readonly number[]): string {
+  const range = ` (${digits.format(Math.min(...values))} to ${digits.format(Math.max(...values))})`;
+  return digits.format(median(values)) + (values.length > 1 ? range : "");
 }
 
-export function median(sorted: readonly number[]): number {
+export function median(values: readonly number[]): number {
+  const sorted = [...values].sort((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
 }

@@ -84,7 +84,6 @@ async function rateOf(who: Contender, comparison: Comparison, assignment: Assign
 }
 
 function rowOf(title: string, rates: Record<Contender, number[]>): string[] {
-  for (const all of Object.values(rates)) all.sort((a, b) => a - b);
   const ratio = median(rates.shamal) / median(rates.bare);
   const verdict = [ratio.toFixed(2), `at least ${TARGET.toFixed(2)}`, ratio >= TARGET ? "met" : "missed"];
   return [title, spread(rates.shamal), spread(rates.bare), ...verdict];

@@ -40,7 +40,6 @@ export async function measureDrpc({ rounds, warmupSecs, measureSecs, withStorm }
       console.error(`Round ${round}/${rounds}: DRPC, ${name}: ${middle} ms at the median`);
     }
   }
-  for (const row of rows) for (const all of [row.p50, row.p99]) all.sort((a, b) => a - b);
   const stormMs = Math.min(...rows.filter(({ name }) => name.startsWith("Storm")).map(({ p50 }) => median(p50)));
   const cells = rows.map(({ name, p50, p99 }) => {
     const figures = [name, spread(p50), spread(p99)];

@@ -51,7 +51,6 @@ export async function measureKafka({ rounds, withStorm: withPeer }: BenchOptions
     java.close();
     await broker.remove();
   }
-  for (const all of Object.values(rates)) all.sort((a, b) => a - b);
   const ratio = median(rates.Shamal) / median(rates.Quix);
   const verdict = [spread(rates.Quix), ratio.toFixed(2), `at least ${TARGET}`, ratio >= TARGET ? "met" : "missed"];
   const row = ["Kafka to Python to Kafka, records/s", spread(rates.Shamal), ...(withPeer ? verdict : [])];

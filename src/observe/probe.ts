@@ -18,7 +18,7 @@ export function probeOf(insight: Insight, logs: ScanLogs = () => ({ stretches: [
       return {
         ...{ startedMs: performance.timeOrigin, uptimeMs: performance.now(), children },
         tasks: insight.figures().map(maskedFigures),
-        process: { pid: process.pid, cpuSecs: (user + system) / 1e6, rssBytes: process.memoryUsage().rss },
+        process: { pid: process.pid, cpuSecs: (user + system) / 1e6, rssBytes: process.memoryUsage.rss() },
       };
     },
     spans: ({ trace }) => insight.spans(trace).map(maskedSpan),
