@@ -85,7 +85,8 @@ function sinkWith(batchSize: number, records: number): Comparison {
     records,
     topology(job, meter) {
       const url = `http://127.0.0.1:${portsOf(job).server}/${job.name}`;
-      return topology(job.name)
+      // As many records are under way as for the bare client.
+      return topology(job.name, { config: { "topology.max.spout.pending": CONNECTIONS * batchSize } })
         .spout("records", recordSpout(meter))
         .bolt("sink", { from: "records" }, httpSink({ url, batchSize, concurrency: CONNECTIONS }));
     },

@@ -50,3 +50,23 @@ export function jsonObjectOf(tuple: AnyTuple, fields = tuple.fields): string {
     json += labels[index] + jsonOf(exactField(tuple, fields[index] as string));
   return `${json}}`;
 }
+
+/** Tuples as a JSON list of objects. One call of `JSON.stringify` is much faster than one for each value. */
+export function jsonListOf(tuples: readonly AnyTuple[]): string {
+  const objects: object[] = [];
+  let checked: readonly string[] | undefined;
+  for (const { fields, values } of tuples) {
+    if (!isPlainJson(values as Exact) || (fields !== checked && !fields.every(isOrdinaryKey)))
+      return `[${tuples.map((tuple) => jsonObjectOf(tuple)).join(",")}]`;
+    checked = fields;
+    const object: Record<string, unknown> = {};
+    for (let index = 0; index < fields.length; index++) object[fields[index] as string] = values[index];
+    objects.push(object);
+  }
+  return JSON.stringify(objects);
+}
+
+/** An object puts keys like "1" first, and does not take `__proto__` by assignment. */
+function isOrdinaryKey(key: string): boolean {
+  return !/^(\d+|__proto__)$/.test(key);
+}

@@ -28,6 +28,20 @@ test.each([
   expect(String(bodyOf(items, options))).toBe(expected);
 });
 
+test.each([
+  [["a", "b"], ["x", [1, { c: null }]], '{"a":"x","b":[1,{"c":null}]}'],
+  [["a", "1"], [1, 2], '{"a":1,"1":2}'],
+  [["__proto__"], [{}], '{"__proto__":{}}'],
+  [["a", "b"], [2n ** 70n, -0], '{"a":1180591620717411303424,"b":-0.0}'],
+])("a batch of whole tuples keeps the fields %j and their values exact", (fields, values, expected) => {
+  const options = httpSink.about.options.parse({ url: "http://127.0.0.1", batchSize: 2 });
+  const tuples = [
+    { fields: ["v"], values: [0] },
+    { fields, values },
+  ];
+  expect(bodyOf(tuples.map(itemEncoder(options)), options)).toBe(`[{"v":0},${expected}]`);
+});
+
 test("a value stays a value in the URL, the headers and the body", async () => {
   const { url, requests } = await serving();
   const values = [

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import type { AnyTuple } from "../../../topology/component.ts";
 import { ValueError } from "../../../values/value.ts";
-import { exactField, jsonOf, payloadOf } from "../../shared/encode.ts";
+import { exactField, jsonListOf, jsonOf, payloadOf } from "../../shared/encode.ts";
 import { compileQuoted, storedValueOf } from "../../shared/template.ts";
 import type { SinkOptions } from "./options.ts";
 import { compilePath, percentEncoded, readUrl, type UrlTemplate } from "./url.ts";
@@ -52,7 +52,8 @@ function contentOf(tuple: AnyTuple, { format, value }: SinkOptions): string | Bu
 
 /** The shape follows `batchSize`, and not how many tuples happen to be there. */
 export function bodyOf(items: readonly Item[], options: SinkOptions): string | Buffer {
-  const { format, batchSize } = options;
+  const { format, batchSize, value } = options;
+  if (format === "json" && batchSize > 1 && value === undefined) return jsonListOf(items.map(({ tuple }) => tuple));
   const contents = items.map(({ tuple }) => contentOf(tuple, options));
   if (format === "json-lines") return `${contents.join("\n")}\n`;
   if (batchSize === 1) return contents[0] as string | Buffer;
