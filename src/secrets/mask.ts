@@ -18,8 +18,19 @@ export function conceal(value: string): void {
 }
 
 export function mask(text: string): string {
-  if (spellings.size === 0) return text;
-  const spans = [...spellings].flatMap((spelling) => spansOf(spelling, text)).sort(([a], [b]) => a - b);
+  return spellings.size === 0 ? text : hide([...spellings], text);
+}
+
+/** Hides values that are secret in this text alone. */
+export function maskThese(values: readonly string[], text: string): string {
+  return hide(
+    values.flatMap((value) => [...spellingsOf(value)]),
+    text,
+  );
+}
+
+function hide(hidden: readonly string[], text: string): string {
+  const spans = hidden.flatMap((spelling) => spansOf(spelling, text)).sort(([a], [b]) => a - b);
   let [masked, done] = ["", 0];
   for (const [start, end] of spans) {
     if (start >= done) masked += text.slice(done, start) + MASK;

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { Channel, ConsumeMessage } from "amqplib";
+import type { Channel, ChannelModel, ConsumeMessage } from "amqplib";
 import { z } from "zod";
 import { builtin } from "../../topology/builtin.ts";
 import type { Fields } from "../../topology/component.ts";
@@ -43,14 +43,26 @@ export const amqpSpout = builtin(
             options,
             context,
             (connection) => connection.createChannel(),
-            (channel, session) => consume(options, channel, session, receive),
+            async (channel, session, connection) => {
+              if (options.declare) await declareIfAbsent(options, channel, connection);
+              return consume(options, channel, session, receive);
+            },
           ),
         ),
     }),
 );
 
-async function consume(options: z.output<typeof spoutOptions>, channel: Channel, session: Session, receive: Receive) {
-  const { queue, declare, requeueAfter, retry } = options;
+type SpoutOptions = z.output<typeof spoutOptions>;
+
+/** The broker refuses to declare a queue that it has with other arguments, and closes a channel that asks for one it lacks. */
+async function declareIfAbsent({ queue, declare }: SpoutOptions, channel: Channel, connection: ChannelModel) {
+  const spare = (await connection.createChannel()).on("error", () => {});
+  if (await spare.checkQueue(queue).catch(() => false)) await spare.close();
+  else await channel.assertQueue(queue, declare === "quorum" ? { arguments: { "x-queue-type": declare } } : {});
+}
+
+async function consume(options: SpoutOptions, channel: Channel, session: Session, receive: Receive) {
+  const { queue, requeueAfter, retry } = options;
   function deliver(message: ConsumeMessage): void {
     const { routingKey, deliveryTag } = message.fields;
     const loan: Loan = {
@@ -66,7 +78,6 @@ async function consume(options: z.output<typeof spoutOptions>, channel: Channel,
     };
     receive(message.content, loan, routingKey, plain(message.properties.headers ?? {}, MAX_HEADER_DEPTH));
   }
-  if (declare) await channel.assertQueue(queue, declare === "quorum" ? { arguments: { "x-queue-type": declare } } : {});
   await channel.prefetch(options.prefetch);
   const cancelled = () => session.end(new Error(`the queue ${describe(queue)} was deleted, or its node is down`));
   await channel.consume(queue, (message) => (message ? deliver(message) : cancelled()));

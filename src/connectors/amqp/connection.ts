@@ -34,7 +34,7 @@ export async function openAmqp<C extends Channel, Client extends InSession>(
   options: z.output<typeof connectionOptions>,
   caller: Caller,
   openChannel: (connection: ChannelModel) => Promise<C>,
-  prepare: (channel: C, session: Session) => Promise<Client>,
+  prepare: (channel: C, session: Session, connection: ChannelModel) => Promise<Client>,
 ): Promise<Link<Client & { goodbye(): Promise<void> }>> {
   const { connect } = (await loadPeer("amqplib", () => import("amqplib"))).default;
   const { host, port, path, isSecure, ...inUrl } = readUrl(options.url, FORM);
@@ -68,6 +68,6 @@ export async function openAmqp<C extends Channel, Client extends InSession>(
     channel.on("error", end);
     // The connection's close would overtake acks that the channel has not yet written.
     const goodbye = () => channel.close().then(() => connection.close());
-    return { ...(await prepare(channel, session)), goodbye };
+    return { ...(await prepare(channel, session, connection)), goodbye };
   });
 }

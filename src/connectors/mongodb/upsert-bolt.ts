@@ -20,7 +20,9 @@ import {
 export const upsertOptions = z.strictObject({
   fields: pathsOption
     .optional()
-    .describe("The fields to set, or a map from a document's names to fields. Unset: all but those of `key`."),
+    .describe(
+      "The fields to set, or a map from a document's names to fields. Unset: all but those that `key` names, on either side.",
+    ),
   batchSize: z.int().min(1).default(1000).describe("The most tuples in one write."),
 });
 

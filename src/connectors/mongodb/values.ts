@@ -17,9 +17,12 @@ import type { Driver } from "./connection.ts";
 export const typesOption = z
   .record(z.string().min(1), z.enum(["objectId", "date"]))
   .default({})
-  .describe("Fields of a document that are an `objectId`, given in hex, or a `date`, given in ISO 8601 or in ms.");
+  .describe(
+    "Fields of a document that are an `objectId`, given in hex, or a `date`, given in ms or in ISO 8601 (UTC, if it has no offset).",
+  );
 
 const MAX_DEPTH = 100;
+const INSTANT = z.iso.datetime({ offset: true });
 
 const significantDigits = (text: string) => text.replace(/[eE].*|[-.]/g, "").replace(/^0+|0+$/g, "");
 
@@ -29,9 +32,18 @@ export function toTyped(value: Exact, type: "objectId" | "date" | undefined, dri
     if (typeof value === "string" && /^[\da-f]{24}$/i.test(value)) return new driver.ObjectId(value);
     throw new ValueError(`${preview(value)} is not an ObjectId, which is 24 hex digits`);
   }
-  const isTime = typeof value === "number" || (typeof value === "string" && /^\d{4}-\d\d-\d\d/.test(value));
-  if (isTime && !Number.isNaN(new Date(value).getTime())) return new Date(value);
+  const date = new Date(millisecondsOf(value));
+  if (!Number.isNaN(date.getTime())) return date;
   throw new ValueError(`${preview(value)} is not a date in ISO 8601, nor milliseconds since 1970`);
+}
+
+/** `Date.parse` alone takes 30 February and junk, and reads a time with no offset in this machine's zone. */
+function millisecondsOf(value: Exact): number {
+  if (value instanceof ExactNumber) return Number(value.text);
+  if (typeof value !== "string") return typeof value === "number" ? value : Number.NaN;
+  const text = value.replace(" ", "T");
+  const whole = [text, `${text}Z`, `${text}T00:00:00Z`].find((each) => INSTANT.safeParse(each).success);
+  return Date.parse(whole ?? "");
 }
 
 function toBson(value: Exact, driver: Driver, depth = 1): unknown {

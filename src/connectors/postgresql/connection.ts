@@ -1,5 +1,8 @@
+import { userInfo } from "node:os";
+import process from "node:process";
 import { checkServerIdentity, type ConnectionOptions as TlsSettings } from "node:tls";
 import { z } from "zod";
+import { ExplainedError } from "../../engine/errors.ts";
 import { duration } from "../../topology/options.ts";
 import { checkedUrl } from "../shared/checked-url.ts";
 import { type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
@@ -45,7 +48,8 @@ export async function openPostgres(options: ConnectionOptions, caller: Caller): 
       keepAliveInitialDelayMillis: 10_000,
       fallback_application_name: "shamal",
     },
-    user: options.username ?? address.user,
+    // pg would take `USER`, which many containers do not set.
+    user: options.username || address.user || process.env.PGUSER || userInfo().username,
     password: options.password ?? address.password,
     connectionTimeoutMillis: Math.max(connectTimeout, 1000),
   };
@@ -64,7 +68,9 @@ export async function openPostgres(options: ConnectionOptions, caller: Caller): 
       return session;
     } catch (error) {
       session.hangUp();
-      throw error;
+      throw /password must be/.test(reasonOf(error))
+        ? new ExplainedError('it asks for a password. Set "password"')
+        : error;
     }
   }
   const tls = tlsOf(options, address);

@@ -9,6 +9,8 @@ const PASSING = /^(08(?!P01)|40|53|57|58|25006|25P03|55P03)/;
 const OF_THE_ROW = /^(21|22|23|44|54)/;
 /** A trigger's RAISE has any code, and row-level security has that of a missing privilege. */
 const ROW_CHECKERS = ["exec_stmt_raise", "exec_stmt_assert", "ExecWithCheckOptions"];
+const SYNTAX_ERROR = "42601";
+const CANCELLED = "57014";
 /** The client's own words for a login that cannot work. */
 const CANNOT_LOG_IN = /^SASL: |does not support SSL/;
 
@@ -24,8 +26,14 @@ export function isTransient(error: unknown): boolean {
   return !(error instanceof ExplainedError) && !CANNOT_LOG_IN.test(reasonOf(error));
 }
 
+export function isTimeout(error: unknown): boolean {
+  return serverError(error)?.code === CANCELLED;
+}
+
 /** Whether the values of a row are to blame, so that other rows may succeed. */
 export function isRefusal(error: unknown): boolean {
-  const { code = "", routine = "" } = serverError(error) ?? {};
+  const { code = "", routine = "", position, internalQuery } = serverError(error) ?? {};
+  // With no place in any SQL, it is in a value that has a syntax of its own, such as a tsquery.
+  if (code === SYNTAX_ERROR) return position === undefined && internalQuery === undefined;
   return !PASSING.test(code) && (OF_THE_ROW.test(code) || ROW_CHECKERS.includes(routine));
 }

@@ -1,3 +1,4 @@
+import { ExplainedError } from "../../engine/errors.ts";
 import { chunksByWeight } from "../shared/chunks.ts";
 import { isRefusal } from "./errors.ts";
 import type { Row } from "./exchange.ts";
@@ -6,6 +7,9 @@ import type { Row } from "./exchange.ts";
 const CHARACTERS_PER_CALL = 2 ** 24;
 
 const weigh = (row: Row) => row.reduce((sum, text) => sum + (text?.length ?? 0), 1);
+
+/** From behind a link: these rows are too many at once, though none is at fault. */
+export class TooMany extends ExplainedError {}
 
 /**
  * Gives each row its result, or the error that it alone causes. `attempt` succeeds or fails as a whole, so rows that the
@@ -21,7 +25,7 @@ export async function withoutRefused<Result>(
     return outcomes;
   }
   function halve(part: readonly Row[], error: Error) {
-    if (!isRefusal(error)) throw error;
+    if (!isRefusal(error) && !(error.cause instanceof TooMany)) throw error;
     const half = part.length >> 1;
     return half === 0 ? [error] : inTurn([part.slice(0, half), part.slice(half)]);
   }

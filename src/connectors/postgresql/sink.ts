@@ -4,11 +4,14 @@ import { batchedSink } from "../shared/batched-sink.ts";
 import { fieldMapOption } from "../shared/field-map.ts";
 import { committingOnce } from "./commit-once.ts";
 import { connectionOptions, openPostgres } from "./connection.ts";
+import { isTimeout } from "./errors.ts";
 import type { Row } from "./exchange.ts";
-import { withoutRefused } from "./halving.ts";
+import { TooMany, withoutRefused } from "./halving.ts";
 import type { Session } from "./session.ts";
 import { rowOf } from "./values.ts";
 import { planWrites } from "./write-plan.ts";
+
+const SLOW_BATCH = "a batch took longer than queryTimeout, so it is written in halves. Lower batchSize, or raise that";
 
 const name = z.string().min(1);
 
@@ -16,7 +19,9 @@ export const sinkOptions = z.strictObject({
   table: name.optional().describe("As SQL would write it, such as `orders` or `shop.orders`. It must exist."),
   columns: fieldMapOption
     .optional()
-    .describe("The fields to write, or a map from columns to fields. Unset: each column that is not generated."),
+    .describe(
+      "The fields to write, or a map from columns to fields. Unset: each column that is not generated, even if it has a default.",
+    ),
   key: z.array(name).min(1).optional().describe("The columns of a unique index. It makes the insert an upsert."),
   onConflict: z.enum(["update", "ignore"]).optional().describe("If a row has the `key` already. Unset: `update`."),
   statement: name.optional().describe("SQL to run for each tuple in place of the insert, with `$1`, `$2` and so on."),
@@ -47,14 +52,22 @@ export const postgresqlSink = builtin(
         const link = await openPostgres(options, context);
         const run = <T>(use: (session: Session) => Promise<T>) => link.run("write to", context, use);
         const plan = await link.startWith(() => run((session) => planWrites(session, options)));
+        const fix = options.statement ? "" : ' Name the fields to write in "columns".';
         async function commit(rows: readonly Row[]): Promise<undefined[]> {
           const step = plan.stepFor(rows);
           // An upsert is safe to repeat.
-          await run<unknown>(options.key ? (session) => session.send(step) : committingOnce(step));
+          const send = options.key ? (session: Session): Promise<unknown> => session.send(step) : committingOnce(step);
+          await run((session) =>
+            send(session).catch((error) => {
+              if (rows.length === 1 || !isTimeout(error)) throw error;
+              context.log.warnOnce("slow batch", SLOW_BATCH);
+              throw new TooMany(SLOW_BATCH);
+            }),
+          );
           return rows.map(() => undefined);
         }
         return {
-          encode: (tuple) => rowOf(tuple, plan.fields, plan.writers),
+          encode: (tuple) => rowOf(tuple, plan.fields, plan.writers, fix),
           write: (rows) => withoutRefused(rows, commit),
           close: () => link.close(),
         };

@@ -4,7 +4,7 @@ import type { AnyTuple } from "../../topology/component.ts";
 import { sourceOf } from "../../values/admit.ts";
 import { preview } from "../../values/json-encode.ts";
 import { parseNumber } from "../../values/json-parse.ts";
-import { type Exact, ValueError } from "../../values/value.ts";
+import { type Exact, ExactNumber, ValueError } from "../../values/value.ts";
 import { decodeJson } from "../shared/decode.ts";
 import { exactField, jsonOf, payloadOf, textOf } from "../shared/encode.ts";
 import type { Row } from "./exchange.ts";
@@ -12,8 +12,10 @@ import type { Row } from "./exchange.ts";
 const [BOOLEAN, BYTEA] = [16, 17];
 /** json, jsonb */
 const JSONS = [114, 3802];
-/** bigint, smallint, integer, oid, real, double precision, numeric */
-const NUMBERS = [20, 21, 23, 26, 700, 701, 1700];
+/** bigint, smallint, integer, oid */
+const INTEGERS = [20, 21, 23, 26];
+/** Those, real, double precision, numeric */
+const NUMBERS = [...INTEGERS, 700, 701, 1700];
 /** date, timestamp, timestamptz; time, timetz */
 const [DATES, TIMES] = [
   [1082, 1114, 1184],
@@ -29,8 +31,8 @@ export interface Type {
 
 export type Writer = (value: Exact) => string | null;
 
-export function rowOf(tuple: AnyTuple, fields: readonly string[], writers: readonly Writer[]): Row {
-  return writers.map((write, index) => write(exactField(tuple, fields[index] as string)));
+export function rowOf(tuple: AnyTuple, fields: readonly string[], writers: readonly Writer[], fix = ""): Row {
+  return writers.map((write, index) => write(exactField(tuple, fields[index] as string, fix)));
 }
 
 export function writerFor(type: Type): Writer {
@@ -48,9 +50,15 @@ function presentWriterFor({ oid, element }: Type): (value: Exact) => string {
   }
   if (JSONS.includes(oid)) return jsonOf;
   if (oid === BYTEA) return (value) => `\\x${Buffer.from(payloadOf(value)).toString("hex")}`;
+  // A script's arithmetic often gives a whole number as a float.
+  if (INTEGERS.includes(oid))
+    return (value) => (value instanceof ExactNumber ? value.text.replace(/\.0+$/, "") : checkedText(value));
   if (!DATES.includes(oid) && !TIMES.includes(oid)) return checkedText;
   const from = TIMES.includes(oid) ? "1970-01-01T".length : 0;
-  return (value) => (typeof value === "number" ? new Date(value).toJSON()?.slice(from) : null) ?? checkedText(value);
+  return (value) => {
+    const ms = value instanceof ExactNumber ? Number(value.text) : value;
+    return (typeof ms === "number" ? new Date(ms).toJSON()?.slice(from) : null) ?? checkedText(value);
+  };
 }
 
 function checkedText(value: Exact): string {

@@ -2,14 +2,13 @@ import { describeError, ExplainedError } from "../../engine/errors.ts";
 import type { HostBoltOutput, HostContext, HostedBolt } from "../../engine/hosting.ts";
 import { describeTuple } from "../../engine/observer.ts";
 import type { EngineTuple } from "../../engine/tuple.ts";
-import { appendDeadLetter } from "../../multilang/dead-letter.ts";
-import { mask } from "../../secrets/mask.ts";
 import type { AnyTuple, BoltCode, Config, Tuple } from "../../topology/component.ts";
 import { type BoltDefinition, bolt } from "../../topology/definition.ts";
 import type { RowSink, SinkBolt } from "../../trident/operators/sink.ts";
 import { preview } from "../../values/json-encode.ts";
 import { chunksOf } from "./chunks.ts";
 import { inLanes } from "./lanes.ts";
+import { setAside } from "./set-aside.ts";
 
 /** Writes tuples somewhere, many at a time. */
 export interface Sink<Item> {
@@ -121,7 +120,7 @@ class BatchedSink<Item> implements HostedBolt, SinkBolt {
   async #writeRows(sink: Sink<Item>, given: readonly AnyTuple[]): Promise<void> {
     const [tuples, items]: [AnyTuple[], Item[]] = [[], []];
     const refuse = (tuple: AnyTuple, error: unknown) => {
-      if (this.#setAside(tuple, error)) return;
+      if (setAside(tuple, error, this.#context)) return;
       const fix = "To set such rows aside, set shamal.dead.letter.file";
       throw new ExplainedError(`cannot write the row ${preview(tuple.values)}: ${describeError(error)}. ${fix}`);
     };
@@ -137,12 +136,8 @@ class BatchedSink<Item> implements HostedBolt, SinkBolt {
     for (const [index, error] of (refusals ?? []).entries()) if (error) refuse(tuples[index] as AnyTuple, error);
   }
 
-  #setAside(tuple: AnyTuple, error: unknown): boolean {
-    return appendDeadLetter(tuple, mask(describeError(error)), this.#context);
-  }
-
   #refuse(tuple: EngineTuple, error: unknown): void {
-    const isSetAside = this.#setAside(tuple, error);
+    const isSetAside = setAside(tuple, error, this.#context);
     this.#context.log.recurringError(error, () => `${isSetAside ? "set aside" : "failed"} ${describeTuple(tuple)}: `);
     this.#out.settle(tuple, isSetAside ? "acked" : "faulted");
   }

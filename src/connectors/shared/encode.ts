@@ -1,10 +1,11 @@
 // From tuples to what a sink writes.
 import { Buffer } from "node:buffer";
+import { StartError } from "../../engine/errors.ts";
 import type { AnyTuple } from "../../topology/component.ts";
 import { suggest } from "../../topology/suggest.ts";
 import { isPlainJson, sourceOf } from "../../values/admit.ts";
 import { encodeJson } from "../../values/json-encode.ts";
-import { type Exact, survivesJson, ValueError } from "../../values/value.ts";
+import { type Exact, survivesJson } from "../../values/value.ts";
 
 const base64 = (bytes: Uint8Array) => `{"base64":"${Buffer.from(bytes).toString("base64")}"}`;
 
@@ -29,9 +30,12 @@ export function exactValues({ values }: AnyTuple): readonly Exact[] {
   return (sourceOf(values) ?? values) as readonly Exact[];
 }
 
-export function exactField(tuple: AnyTuple, field: string): Exact {
+/** It stops the run: a stream's fields are fixed, so all of its tuples would fare the same. */
+export class MissingField extends StartError {}
+
+export function exactField(tuple: AnyTuple, field: string, fix = ""): Exact {
   const index = tuple.fields.indexOf(field);
-  if (index === -1) throw new ValueError(`it has no field "${field}". ${suggest(field, tuple.fields)}`);
+  if (index === -1) throw new MissingField(`its input has no field "${field}". ${suggest(field, tuple.fields)}${fix}`);
   return exactValues(tuple)[index] as Exact;
 }
 

@@ -33,7 +33,7 @@ export const giveBackOption = z
   .min(1)
   .default(3)
   .describe(
-    "Failures after which a message goes back to the server. With `retry.limit` none does, so as to be counted.",
+    "Failures after which a message goes back to the server. With `retry.limit` the task keeps it, to count its failures.",
   );
 
 export function isToGoBack({ failures, content }: Delivery<unknown>, after: number, { limit }: RetryPolicy): boolean {

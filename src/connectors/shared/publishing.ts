@@ -24,7 +24,9 @@ export function headersOption<Value extends z.ZodType>(value: Value, reserved: r
 export function messageOptions(reservedHeaders: readonly string[]) {
   return {
     value: valueOption,
-    headers: headersOption(templateOption, reservedHeaders).describe("Headers by name, each written likewise."),
+    headers: headersOption(templateOption, reservedHeaders).describe(
+      "Headers by name. In a value, `{word}` stands for that field.",
+    ),
     contentType: z.string().min(1).max(255).optional().describe("The type of the body, such as `application/json`."),
     persistent: z.boolean().default(true).describe("Whether the broker is to keep the message through a restart."),
     batchSize: z.int().min(1).default(500).describe("The most messages that are sent before all are confirmed."),

@@ -1,13 +1,12 @@
 import { z } from "zod";
-import { describeError } from "../../engine/errors.ts";
 import type { HostContext } from "../../engine/hosting.ts";
 import { describeTuple } from "../../engine/observer.ts";
 import type { EngineTuple } from "../../engine/tuple.ts";
-import { appendDeadLetter } from "../../multilang/dead-letter.ts";
-import { mask } from "../../secrets/mask.ts";
 import type { AnyTuple, Fields } from "../../topology/component.ts";
 import { type BoltDefinition, basicBolt } from "../../topology/definition.ts";
 import type { Exact, Values } from "../../values/value.ts";
+import { MissingField } from "./encode.ts";
+import { setAside } from "./set-aside.ts";
 
 /** This many answers are awaited at once. Tuples keep their order. */
 const CONCURRENCY = 256;
@@ -38,9 +37,9 @@ export function queryBolt(
     create(given) {
       const context = given as HostContext;
       let query: Query | undefined;
-      const setAside = (tuple: AnyTuple, error: unknown) => {
-        const mayGo = !context.signal.aborted && query?.blamesTuple?.(error) !== false;
-        if (!mayGo || !appendDeadLetter(tuple, mask(describeError(error)), context)) throw error;
+      const passOver = (tuple: AnyTuple, error: unknown) => {
+        const isOfTuple = error instanceof MissingField || query?.blamesTuple?.(error) !== false;
+        if (context.signal.aborted || !isOfTuple || !setAside(tuple, error, context)) throw error;
         context.log.recurringError(error, () => `set aside ${describeTuple(tuple as EngineTuple)}: `);
         return [];
       };
@@ -49,7 +48,7 @@ export function queryBolt(
           query = await open(context);
         },
         async execute(tuple, out) {
-          const rows = await (query as Query).answer(tuple).catch((error) => setAside(tuple, error));
+          const rows = await (query as Query).answer(tuple).catch((error) => passOver(tuple, error));
           for (const row of rows) out.emit(row as Values);
         },
         tick() {},

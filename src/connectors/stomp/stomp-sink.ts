@@ -6,11 +6,19 @@ import { describe } from "../../topology/describe.ts";
 import { batchedSink } from "../shared/batched-sink.ts";
 import { compileHeaders, messageOptions, publishing } from "../shared/publishing.ts";
 import { compileQuoted, storedValueOf, templateOption } from "../shared/template.ts";
-import type { Frame } from "./client.ts";
+import type { Frame, Headers } from "./client.ts";
 import { connectionOptions, openStomp } from "./connection.ts";
 
 /** What a broker would read as a list, a wildcard, options or another kind of destination, or would trim. */
 const DESTINATION_SYNTAX = /[,*>#?/\0]|::|^[\0- ]|[\0- ]$|^ID:|^$/;
+
+/** ActiveMQ hangs up without a word at one that it cannot parse, which would pass for an outage. */
+const NUMERIC_HEADERS = {
+  priority: /^\d$/,
+  expires: /^\d{1,18}$/,
+  timestamp: /^\d{1,18}$/,
+  JMSXGroupSeq: /^-?\d{1,9}$/,
+};
 
 export const sinkOptions = z.strictObject({
   destination: templateOption.describe("Such as `/queue/orders`. In it, `{word}` stands for that field of the tuple."),
@@ -42,9 +50,19 @@ function encoder(options: z.output<typeof sinkOptions>): (tuple: AnyTuple) => Fr
   const { persistent, contentType } = options;
   const fixed = { persistent: String(persistent), ...(contentType && { "content-type": contentType }) };
   return (tuple) => ({
-    headers: { destination: destinationOf(tuple), ...fixed, ...headersOf(tuple) },
+    headers: { destination: destinationOf(tuple), ...fixed, ...checkedNumbers(headersOf(tuple)) },
     body: storedValueOf(tuple, options.value),
   });
+}
+
+function checkedNumbers(headers: Headers): Headers {
+  for (const [name, form] of Object.entries(NUMERIC_HEADERS)) {
+    const text = headers[name];
+    if (text === undefined || form.test(text)) continue;
+    const rule = name === "priority" ? "a digit" : "a whole number";
+    throw new ExplainedError(`the header "${name}" must be ${rule}, not ${describe(text)}`);
+  }
+  return headers;
 }
 
 function refusing(syntax: RegExp, place: string): (text: string) => string {

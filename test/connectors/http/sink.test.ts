@@ -124,12 +124,37 @@ test("a redirect keeps the credentials only on the same server", async () => {
 
 test.each([
   [401, 'Check "token"'],
+  [403, 'Check "token"'],
   [404, 'Check "url"'],
   [302, "Give the final address"],
 ])("a first answer of %i stops the run, and sets nothing aside", async (status, fix) => {
   const run = sending({ url: (await serving(() => [status, { location: "/login" }])).url }, [1]);
   await expect(run.ended).rejects.toThrow(fix);
   expect(run.dead()).toEqual([]);
+});
+
+test("a misspelt field stops the run, and sets nothing aside", async () => {
+  const run = sending({ url: (await serving()).url, value: "vv" }, [1]);
+  await expect(run.ended).rejects.toThrow('no field "vv". Did you mean "v"?');
+  expect(run.dead()).toEqual([]);
+});
+
+test("after a success, a 403 refuses its tuple alone", async () => {
+  const { url } = await serving(({ body }) => [body === "2" ? 403 : 200]);
+  const run = sending({ url, value: "v", concurrency: 1 }, [1, 2, 3]);
+  await run.ended;
+  expect(run.dead()).toMatchObject([{ values: [2] }]);
+});
+
+test("the parts of a request that the server quotes are masked", async () => {
+  const { url } = await serving(({ url, headers }) => [400, {}, `${url} ${headers.authorization} ${headers["x-key"]}`]);
+  const run = sending(
+    { url: `${url}/hooks/T0KEN?key=T0KEN`, token: "the-T0KEN", headers: { "X-Key": "a-T0KEN-too" } },
+    [1],
+  );
+  await run.ended;
+  expect(run.dead()[0].error).toMatch(/Bad Request: \*\*\*\?\*\*\* Bearer \*\*\* \*\*\*$/);
+  expect(run.logs.join()).not.toContain("T0KEN");
 });
 
 test("a secret that the server quotes stays out of the log and the dead-letter file", async () => {

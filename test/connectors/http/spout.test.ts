@@ -23,6 +23,8 @@ test("it takes bodies as people send them", async () => {
     ['{"a":1}\n\né', as("text/plain"), ['{"a":1}', "é"]],
     [Buffer.from("é", "latin1"), as("text/plain; charset=ISO-8859-1"), ["é"]],
     [Buffer.from("\uFEFF[7]", "utf16le").swap16(), as("application/json; charset=utf-16"), [7]],
+    [Buffer.from([0x80, 0x93]), as("text/plain; charset=windows-1252"), ["€“"]],
+    ["1\n \t\n2", as("application/x-ndjson"), [1, 2]],
     [' [{"a":1}]', FORM, [{ a: 1 }]],
     ["[INFO] up\na=1&b=2", FORM, ["[INFO] up", "a=1&b=2"]],
     [gzipSync("[1]"), as("application/json", "gzip"), [1]],
@@ -55,9 +57,10 @@ test("a bad record goes to errors, and the answer says so", async () => {
   const error = expect.stringMatching(/^record 2: it is not JSON/);
   expect(await post("1\n{oops\n3", JSON_TYPE)).toMatchObject({ status: 200, acked: 2, rejected: 1, error });
   expect(await post("[\n4\n", JSON_TYPE)).toMatchObject({ status: 400, acked: 0, rejected: 1 });
+  expect(await post('[{"a":1},\n{"a":2}\n', FORM)).toMatchObject({ status: 400, acked: 0, rejected: 1 });
   expect(values()).toEqual([1, 3]);
   expect(errors[0]).toEqual(["{oops", expect.anything(), { sender: "127.0.0.1", path: "/", record: 2 }]);
-  expect(errors).toHaveLength(2);
+  expect(errors).toHaveLength(3);
 });
 
 test("what it cannot take is refused with the reason, and emits nothing", async () => {

@@ -78,6 +78,14 @@ test("the sink loses nothing through a restart", async () => {
   expect(new Set(await bodiesOf("restart"))).toEqual(new Set(numbers(4000)));
 });
 
+test("`declare` makes a queue that is absent, and takes one that has other arguments as it is", async () => {
+  await declare("limited", { maxLength: 100 });
+  await send("limited", ["old"]);
+  await reading(amqpSpout({ url, queue: "limited", declare: "classic" })).sees(["old"]);
+  const run = reading(amqpSpout({ url, queue: "made", declare: "classic" }));
+  await vi.waitFor(() => send("made", ["new"]).then(() => expect(run.rows).not.toEqual([])), 30_000);
+});
+
 test("a value stays one in a body, a routing key and a header, there and back", async () => {
   const run = reading(amqpSpout({ url, queue: "odd", declare: "quorum" }));
   await declare("odd", { arguments: { "x-queue-type": "quorum" } });

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MongoClient } from "mongodb";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { mongodbLookupBolt, mongodbUpsertBolt } from "../../../src/connectors/index.ts";
 import { MONGODB_STORE } from "../../../src/connectors/mongodb/store.ts";
+import { toTyped } from "../../../src/connectors/mongodb/values.ts";
 import { ExactNumber } from "../../../src/values/value.ts";
 import { connected, QUIET_TASK } from "../../connectors/support.ts";
 import { freePort } from "../../support/free-port.ts";
@@ -51,6 +52,16 @@ test("a document that is refused takes the dead-letter route alone, and the last
     ["b", 3],
     ["c", 4],
   ]);
+});
+
+test("a date is the same in every zone, and one that is not in the calendar is refused", () => {
+  vi.stubEnv("TZ", "America/New_York");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const dateOf = (value) => toTyped(value, "date", undefined);
+  const spellings = ["2023-01-01", "2023-01-01T00:00:00", "2023-01-01 00:00:00.000000", "2023-01-01T01:00:00+01:00"];
+  for (const value of [...spellings, 1672531200000, new ExactNumber("1672531200000.0")])
+    expect(dateOf(value), String(value)).toEqual(new Date(Date.UTC(2023, 0)));
+  for (const value of ["2023-02-30", "2023-01-01 junk", "1", true]) expect(() => dateOf(value)).toThrow("not a date");
 });
 
 test("every type is exact both ways", async () => {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { postgresqlLookupBolt, postgresqlSink } from "../../../src/connectors/index.ts";
@@ -72,6 +73,8 @@ test("every type is exact both ways, by the insert and by a statement", async ()
     ["pair", "(1,x)"],
     ["box", "(1,1),(0,0)"],
     ["timestamptz", 1_700_000_000_123, "2023-11-14 22:13:20.123+00"],
+    ["timestamptz", new ExactNumber("1700000000500.0"), "2023-11-14 22:13:20.5+00"],
+    ["bigint", new ExactNumber("7.0"), 7],
     ["date", "2024-02-29"],
     ["time", 3_600_000, "01:00:00"],
     ["uuid", null],
@@ -159,6 +162,8 @@ test("a mistake in the options stops the run, and says what to do", async () => 
     [postgresqlSink({ url, table: "t", columns: ["total"], key: ["id"] }), 'Add it to "columns"'],
     [postgresqlSink({ url, table: "t", username: "guest" }), "permission denied for table t"],
     [postgresqlSink({ url, statement: "DELETE FROM t WHERE id = $1" }), "has 1 parameter, and is given 0 fields"],
+    [postgresqlSink({ url, table: "t" }), /no field "total".*Name the fields to write in "columns"/],
+    [postgresqlLookupBolt({ ...lookup, query: "SELECT $1 AS total", parameters: ["di"] }), 'no field "di"'],
     [postgresqlSink({ url }), '"table" that is missing'],
     [postgresqlSink({ url: `${url}x`, table: "t" }), 'database "postgresx" does not exist'],
     [postgresqlLookupBolt({ ...lookup, query: "SELECT totl FROM t WHERE id = $1" }), 'column "totl" does not exist'],
@@ -193,6 +198,41 @@ test("a statement that waits past queryTimeout is cancelled, and sent again", as
     [[1]],
   );
   expect([rows, logs[0]]).toEqual([[[2]], matching("statement timeout")]);
+});
+
+test("a batch that is slower than queryTimeout is written in halves", async () => {
+  const { url, sql } = await startPostgres();
+  await sql("CREATE TABLE t (id int)");
+  // It is slow only for a statement with over ten rows.
+  const body = "BEGIN PERFORM pg_sleep(600) FROM added HAVING count(*) > 10; RETURN NULL; END";
+  await sql(`CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS $$ ${body} $$`);
+  await sql("CREATE TRIGGER slow AFTER INSERT ON t REFERENCING NEW TABLE AS added EXECUTE FUNCTION slow()");
+  const rows = Array.from({ length: 100 }, (_, id) => [id]);
+  const { dead, logs } = await feedAll(postgresqlSink({ url, table: "t", queryTimeout: "500ms" }), ["id"], rows);
+  expect([dead, await sql("SELECT id FROM t ORDER BY id")]).toEqual([[], rows]);
+  expect(logs).toContainEqual(matching("Lower batchSize"));
+});
+
+test("a value whose own syntax is wrong is refused alone", async () => {
+  const { url, sql } = await startPostgres();
+  await sql("CREATE TABLE t (q tsquery)");
+  const [rows, dead] = [[["tea &"], ["tea"]], [[["tea &"], matching("tsquery")]]];
+  expect((await feedAll(postgresqlSink({ url, table: "t" }), ["q"], rows)).dead).toEqual(dead);
+  const lookup = postgresqlLookupBolt({
+    url,
+    query: "SELECT q AS found FROM t WHERE q = to_tsquery($1)",
+    parameters: ["q"],
+    fields: ["found"],
+  });
+  expect(await feedAll(lookup, ["q"], rows)).toMatchObject({ rows: [["'tea'"]], dead });
+});
+
+test("with no user given, it logs in as the system's", async () => {
+  const { port } = await startPostgres();
+  vi.stubEnv("USER", undefined);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const sink = postgresqlSink({ url: `postgresql://127.0.0.1:${port}/absent`, table: "t" });
+  expect(await failureOf(sink)).toMatch(new RegExp(`role "${userInfo().username}" does not exist`));
 });
 
 test.each(["request", "answer"])("a commit whose %s is lost is done once", async (lost) => {
@@ -255,7 +295,7 @@ test("a password and a client's certificate are sent, and a refusal names its ca
       { url: url.replace("//", "//app:wrong-word@"), tls },
       /connect to PostgreSQL at 127.0.0.1:\d+: password authentication/,
     ],
-    [{ url, tls, username: "app" }, /password/],
+    [{ url, tls, username: "app" }, /Set "password"/],
     [{ url, ...login }, /requires a valid client certificate/],
     [{ url, ...login, tls: false }, /no encryption/],
     [{ url, ...login, tls: true }, /self.signed certificate/],

@@ -101,6 +101,21 @@ test("what is forbidden, too long or not one destination takes the dead-letter r
   expect(new Set(await bodiesOf("/queue/open.mixed"))).toEqual(new Set("ade"));
 });
 
+test.each(["priority", "expires", "timestamp", "JMSXGroupSeq"])(
+  "a %s that is no number is refused alone",
+  async (name) => {
+    const destination = `/queue/open.${name}`;
+    const sink = stompSink({ ...login, destination, value: "text", headers: { [name]: "{key}" } });
+    expect(
+      await write(sink, [
+        ["high", "a"],
+        ["0", "b"],
+      ]),
+    ).toEqual([expect.stringMatching(`"${name}" must be a.*"high"`)]);
+    expect(await bodiesOf(destination)).toEqual(["b"]);
+  },
+);
+
 test("the spout replays what fails, holds no more than `prefetch`, and takes a selector", async () => {
   const destination = "/queue/open.picky";
   await send(destination, ["other"], { kind: "b" });

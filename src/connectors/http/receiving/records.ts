@@ -6,8 +6,9 @@ import type { SpoutOptions } from "./options.ts";
 import { Refusal } from "./reply.ts";
 import { transcoded } from "./unpack.ts";
 
-const [LF, CR, SPACE, OPEN_BRACKET, OPEN_BRACE] = [0x0a, 0x0d, 0x20, 0x5b, 0x7b];
+const [TAB, LF, CR, SPACE, OPEN_BRACKET, OPEN_BRACE] = [0x09, 0x0a, 0x0d, 0x20, 0x5b, 0x7b];
 const JSON_LINES_TYPE = /^[^;]*(ndjson|jsonl|json-lines)/;
+const BEGINS_AS_JSON = /^\s*(\{|\[\s*[{"])/;
 const JSON_TYPE = /^[^;]*json/;
 
 /** `number` counts the lines of a body, or the items of its list, from 1. */
@@ -40,7 +41,7 @@ export function splitterFor({ format, split }: SpoutOptions, maxDepth: number): 
     const [firstLine] = linesOf(body, json);
     if (split && firstLine && "value" in firstLine) return linesOf(body, json);
     // Many a log's lines begin with a bracket.
-    return isJson || first === OPEN_BRACE ? [whole] : asText(body);
+    return isJson || BEGINS_AS_JSON.test(body.toString("latin1", 0, 256)) ? [whole] : asText(body);
   };
 }
 
@@ -57,13 +58,15 @@ function* itemsOf(list: readonly Exact[]): Iterable<BodyRecord> {
   for (const value of list) yield { number: ++number, value };
 }
 
-/** Empty lines are passed over. */
+/** Empty lines are passed over, and in JSON blank ones. */
 function* linesOf(body: Buffer, decode: Decoder): Iterable<BodyRecord> {
   for (let [start, number] = [0, 1]; start < body.length; number++) {
     const found = body.indexOf(LF, start);
     const next = found === -1 ? body.length : found;
     const end = body[next - 1] === CR ? next - 1 : next;
-    if (end > start) yield recordOf(body.subarray(start, end), decode, number);
+    const line = body.subarray(start, end);
+    const isEmpty = decode === decodeText ? line.length === 0 : line.every((byte) => byte === SPACE || byte === TAB);
+    if (!isEmpty) yield recordOf(line, decode, number);
     start = next + 1;
   }
 }

@@ -38,7 +38,9 @@ export function transcoded(body: Buffer, contentType: string): Buffer {
   // Java writes UTF-16 with the high byte first, and a mark that says so.
   const label = charset === "utf-16" && body[0] === 0xfe ? "utf-16be" : charset;
   try {
-    return Buffer.from(new TextDecoder(label, { fatal: true }).decode(body));
+    // In one piece, Node 20 reads windows-1252 as Latin-1.
+    const decoder = new TextDecoder(label, { fatal: true });
+    return Buffer.from(decoder.decode(body, { stream: true }) + decoder.decode());
   } catch {
     throw new Refusal(415, `the body cannot be read in the charset ${describe(charset)}. Send UTF-8`);
   }

@@ -5,13 +5,14 @@ import { Agent as SecureAgent } from "node:https";
 import { connect, isIP } from "node:net";
 import { unescape as percentDecoded } from "node:querystring";
 import { type ConnectionOptions, connect as connectSecurely } from "node:tls";
-import { conceal } from "../../../secrets/mask.ts";
+import { conceal, maskThese } from "../../../secrets/mask.ts";
 import { tlsSettings } from "../../shared/tls.ts";
 import { CONTENT_TYPES, type Item } from "./encode.ts";
 import { type Answer, exchange } from "./exchange.ts";
 import type { SinkOptions } from "./options.ts";
 
 const MAX_REDIRECTS = 5;
+const MIN_KEY_LENGTH = 8;
 
 /** Makes single attempts at one server. Its credentials go to no other. */
 export class Client {
@@ -59,7 +60,12 @@ export class Client {
       answer = await exchange({ ...how, path: to.pathname + to.search }, body, this.#options.timeout);
       from = to.href;
     }
-    return answer;
+    if (answer.excerpt === "") return answer;
+    // A server may quote the request, any part of which may be a key.
+    const quotable = [...path.split("?"), this.#options.token ?? "", ...values].filter(
+      ({ length }) => length >= MIN_KEY_LENGTH,
+    );
+    return { ...answer, excerpt: maskThese(quotable, answer.excerpt) };
   }
 
   close(): void {

@@ -99,7 +99,7 @@ export class Sender {
     const answer = await this.#client.send(first, body);
     this.#hasSucceeded ||= isSuccess(answer.status);
     if (isSuccess(answer.status)) return;
-    const error = new BadAnswer(answer, this.#isPathFilled);
+    const error = new BadAnswer(answer, { isPathFilled: this.#isPathFilled, hasSucceeded: this.#hasSucceeded });
     if (error.meaning === "passing")
       this.#pausedUntilMs = Math.max(this.#pausedUntilMs, performance.now() + retryAfterMs(answer));
     throw error;
