@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync, openSync, readFileSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 
 const POLL_MS = 50;
@@ -48,9 +48,19 @@ export class HostProcess {
 
   /** What the host and its children hold now, apart from mapped files, which the system can take back. */
   ownMegabytes(): number {
-    const pid = String(this.#child.pid);
-    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
-    return [pid, ...children].reduce((sum, each) => sum + megabytesOf(each, "RssAnon"), 0);
+    return this.#family().reduce((sum, pid) => sum + megabytesOf(pid, "RssAnon"), 0);
+  }
+
+  /** What the living threads of the host and its children have used. Unlike `stat`, it is not rounded to ticks. */
+  cpuSecs(): number {
+    const files = this.#family().flatMap((pid) =>
+      readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}/schedstat`),
+    );
+    return files.reduce((sum, file) => sum + Number.parseInt(readFileSync(file, "utf8"), 10), 0) / 1e9;
+  }
+
+  childCount(): number {
+    return this.#family().length - 1;
   }
 
   get hasSucceeded(): boolean {
@@ -66,6 +76,11 @@ export class HostProcess {
   async kill(): Promise<void> {
     this.#child.kill("SIGKILL");
     await this.#ended;
+  }
+
+  #family(): string[] {
+    const pid = String(this.#child.pid);
+    return [pid, ...readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean)];
   }
 }
 

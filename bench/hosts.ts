@@ -4,14 +4,14 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { StormCluster } from "../scripts/storm-cluster/storm-cluster.ts";
-import { cliPath, projectDir, stormHome } from "../scripts/tools.ts";
+import { cliPath, denoPath, projectDir, stormHome } from "../scripts/tools.ts";
 import { HostProcess } from "./host-process.ts";
 
 export const workloadsDir = join(projectDir, "bench/workloads");
 const stormctl = join(workloadsDir, "storm/stormctl");
 
 export interface Launch {
-  /** A topology file; for Storm, a Flux file or the name of a class that stormctl packs. */
+  /** A topology file; for Storm, a Flux file or a class that stormctl packs; for Python, a script among the resources. */
   readonly topology: string;
   readonly resources: string;
   readonly config: Readonly<Record<string, string | number>>;
@@ -23,11 +23,18 @@ export interface Launch {
   readonly isWatched?: boolean;
   /** For Shamal: keeps it and its children on the first core. */
   readonly isPinned?: boolean;
+  /** For Shamal. */
+  readonly isOnDeno?: boolean;
 }
 
 export type Host = Pick<HostProcess, "startedEpochSecs" | "until" | "peakMegabytes" | "ownMegabytes" | "kill">;
 
-export const HOSTS = { Shamal: startShamal, Storm: startStorm, "Storm cluster": startStormCluster };
+export const HOSTS = {
+  Shamal: startShamal,
+  Storm: startStorm,
+  "Storm cluster": startStormCluster,
+  Python: startPython,
+};
 export type HostName = keyof typeof HOSTS;
 
 const UI_START_SECS = 30;
@@ -40,7 +47,8 @@ async function startShamal(launch: Launch): Promise<HostProcess> {
   const args = [cliPath, "run", launch.topology, "--resources", launch.resources, ...state, ...options];
   const logFile = join(launch.scratch, "host.log");
   if (launch.isWatched) args.push("--ui", "-c", "ui.port=0");
-  const [program, ...rest] = [...(launch.isPinned ? ["taskset", "-c", "0"] : []), process.execPath, ...args];
+  const runtime = launch.isOnDeno ? [denoPath, "run", "-A"] : [process.execPath];
+  const [program, ...rest] = [...(launch.isPinned ? ["taskset", "-c", "0"] : []), ...runtime, ...args];
   const host = new HostProcess("Shamal", program as string, rest, environment(launch), logFile);
   if (launch.isWatched) await scrapeWhileUp(host, logFile);
   return host;
@@ -53,6 +61,11 @@ async function scrapeWhileUp(host: HostProcess, logFile: string): Promise<void> 
   const scrape = async () => (await fetch(url)).text();
   await scrape();
   const timer = setInterval(() => scrape().catch(() => clearInterval(timer)), SCRAPE_MS).unref();
+}
+
+function startPython(launch: Launch): HostProcess {
+  const args = [join(launch.resources, launch.topology), JSON.stringify(launch.config)];
+  return new HostProcess("Python", "python3", args, environment(launch), join(launch.scratch, "host.log"));
 }
 
 /** Storm's local mode listens on every interface, so it gets a network namespace that has only loopback. */

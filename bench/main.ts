@@ -8,6 +8,9 @@ import { type Figures, measure } from "./measure.ts";
 import { type BenchOptions, parseOptions } from "./options.ts";
 import { measureRecovery } from "./recovery/recovery.ts";
 import { describeFigures, report } from "./report.ts";
+import { measureCosts } from "./scale/costs.ts";
+import { measureIdle } from "./scale/idle.ts";
+import { measureSoak } from "./scale/soak.ts";
 import { describeSetting } from "./setting.ts";
 import type { Trial } from "./trials.ts";
 
@@ -17,7 +20,7 @@ async function bench(options: BenchOptions): Promise<void> {
     (trial) => withStorm || trial.host === "Shamal",
   );
   const needsStorm =
-    withDrpc || (withRecovery && withStorm) || trials.some((trial) => trial.host !== "Shamal" || trial.client);
+    withDrpc || (withRecovery && withStorm) || trials.some((trial) => trial.host.startsWith("Storm") || trial.client);
   const tools = [
     ...["python", ...(needsStorm ? ["storm"] : []), ...(withRecovery ? ["zookeeper"] : [])],
     ...(withKafka ? ["kafka", "quix"] : []),
@@ -29,6 +32,9 @@ async function bench(options: BenchOptions): Promise<void> {
   if (withDrpc) console.log(`\n${await measureDrpc(options)}`);
   if (withKafka) console.log(`\n${await measureKafka(options)}`);
   if (connectors.length > 0) console.log(`\n${await measureConnectors(connectors, rounds)}`);
+  if (options.withScale) console.log(`\n${await measureCosts(options)}`);
+  if (options.withIdle) console.log(`\n${await measureIdle(options)}`);
+  if (options.withSoak) console.log(`\n${await measureSoak()}`);
   if (withRecovery) console.log(`\n${await measureRecovery(withStorm)}`);
   console.log(describeSetting(tools));
 }

@@ -21,7 +21,7 @@ export interface Figures {
 interface Result {
   readonly counts_ok: boolean;
   readonly lines_per_sec: number;
-  readonly first_ack_epoch?: number;
+  readonly first_ack_epoch?: number | null;
   readonly p99_ms?: number;
 }
 

@@ -8,6 +8,9 @@ export interface BenchOptions extends Timing {
   readonly withRecovery: boolean;
   readonly withDrpc: boolean;
   readonly withKafka: boolean;
+  readonly withScale: boolean;
+  readonly withIdle: boolean;
+  readonly withSoak: boolean;
   /** The systems whose connectors are measured. */
   readonly connectors: readonly string[];
   readonly rounds: number;
@@ -18,6 +21,8 @@ const RECOVERY = "recovery";
 const DRPC = "drpc";
 const KAFKA = "kafka";
 const CONNECTORS = "connectors";
+const [SCALE, IDLE, SOAK] = ["scale", "idle", "soak"];
+const USUAL = [...Object.keys(ROWS), DRPC, KAFKA, CONNECTORS, SCALE, IDLE];
 const FULL = { rounds: 3, warmup: 20, measure: 15 };
 const QUICK = { rounds: 1, warmup: 1, measure: 3 };
 
@@ -26,29 +31,30 @@ export function parseOptions(argv: readonly string[]): BenchOptions {
   const command = new Command("npm run bench --")
     .description("Runs the word count on Shamal and on tuned Apache Storm in turn, and compares the medians.")
     .addArgument(
-      new Argument("[rows...]", `what to measure, by default all but ${RECOVERY}`).choices([
-        ...Object.keys(ROWS),
-        DRPC,
-        KAFKA,
-        CONNECTORS,
+      new Argument("[rows...]", `what to measure, by default all but ${RECOVERY} and ${SOAK}`).choices([
+        ...USUAL,
         ...SYSTEM_NAMES.map((system) => `${CONNECTORS}:${system}`),
         RECOVERY,
+        SOAK,
       ]),
     )
-    .option("--quick", "leave Storm and Quix Streams out, and run briefly")
+    .option("--quick", "leave the peers out, and run briefly")
     .option("--rounds <count>", `runs of each workload on each host ${defaults("rounds")}`, wholeFrom(1))
     .option("--warmup <secs>", `time before measuring ${defaults("warmup")}`, wholeFrom(0))
     .option("--measure <secs>", `time measured ${defaults("measure")}`, wholeFrom(1))
     .parse(argv);
   const { quick, ...given } = command.opts<Partial<typeof FULL> & { quick?: true }>();
   const { rounds, warmup, measure } = { ...(quick ? QUICK : FULL), ...given };
-  const names = command.args.length > 0 ? command.args : [...Object.keys(ROWS), DRPC, KAFKA, CONNECTORS];
+  const names = command.args.length > 0 ? command.args : USUAL;
   const rows = names.filter((name) => name in ROWS).map((name) => ROWS[name as RowName]);
   return {
     rows,
     withRecovery: names.includes(RECOVERY),
     withDrpc: names.includes(DRPC),
     withKafka: names.includes(KAFKA),
+    withScale: names.includes(SCALE),
+    withIdle: names.includes(IDLE),
+    withSoak: names.includes(SOAK),
     connectors: SYSTEM_NAMES.filter(
       (system) => names.includes(CONNECTORS) || names.includes(`${CONNECTORS}:${system}`),
     ),

@@ -46,6 +46,7 @@ function cells(row: Row, samples: Samples): string[] {
 }
 
 function verdict({ figure, target }: Row, quotient: number): string[] {
+  if (!target) return [quotient.toFixed(2)];
   if ("atMostTimes" in target) {
     return [quotient.toFixed(2), `at most ${target.atMostTimes}`, quotient <= target.atMostTimes ? "met" : "missed"];
   }

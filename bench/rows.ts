@@ -10,7 +10,7 @@ export interface Row {
   /** The two run at once, on one core. Only so does a difference of a few percent stand out from drift. */
   readonly isSideBySide?: true;
   /** How many times better the subject should be, or how many times the baseline it may be. */
-  readonly target: { readonly timesBetter: number } | { readonly atMostTimes: number };
+  readonly target?: { readonly timesBetter: number } | { readonly atMostTimes: number };
 }
 
 export const ROWS = {
@@ -48,6 +48,31 @@ export const ROWS = {
     subject: TRIALS.shamalWorkers,
     baseline: TRIALS.stormWorkers,
     target: { timesBetter: 2 },
+  },
+  bytewax: {
+    title: "Python adapter against Bytewax, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalAdapter,
+    baseline: TRIALS.bytewax,
+    target: { timesBetter: 1 },
+  },
+  loop: {
+    title: "Python adapter against a plain Python loop, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.shamalAdapter,
+    baseline: TRIALS.plainLoop,
+  },
+  deno: {
+    title: "Python adapter on Deno against Node, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.denoAdapter,
+    baseline: TRIALS.shamalAdapter,
+  },
+  "deno-native": {
+    title: "TypeScript on Deno against Node, lines/s",
+    figure: "linesPerSec",
+    subject: TRIALS.denoNative,
+    baseline: TRIALS.shamalNative,
   },
   trident: {
     title: "Trident in batches of 10,000, with counts in memory, lines/s",

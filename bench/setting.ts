@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { availableParallelism, cpus, machine, totalmem, type } from "node:os";
 import { join } from "node:path";
-import { stormHome, venvPython } from "../scripts/tools.ts";
+import { denoPath, stormHome, venvPython } from "../scripts/tools.ts";
 
 /** The hardware and the versions that figures were measured on. */
 export function describeSetting(tools: readonly string[]): string {
@@ -12,6 +12,7 @@ export function describeSetting(tools: readonly string[]): string {
     `Node ${process.versions.node}`,
     firstLine(venvPython, "--version"),
     `pystorm ${firstLine(venvPython, "-c", "import pystorm; print(pystorm.__version__)")}`,
+    ...(tools.includes("deno") ? [`Deno ${firstLine(denoPath, "eval", "console.log(Deno.version.deno)")}`] : []),
     ...(tools.includes("ruby") ? [`Ruby ${firstLine("ruby", "-e", "puts RUBY_VERSION")}`] : []),
     ...(tools.includes("storm") ? [`Storm ${stormVersion()}`, firstLine("java", "--version")] : []),
   ];

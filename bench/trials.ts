@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { bareVenvDir, stockClientsDir, venvDir } from "../scripts/tools.ts";
+import { bareVenvDir, bytewaxVenvDir, stockClientsDir, venvDir } from "../scripts/tools.ts";
 import { type HostName, type Launch, workloadsDir } from "./hosts.ts";
 
 /** One workload on one host. */
-export interface Trial extends Pick<Launch, "topology" | "venv" | "config" | "isWatched" | "isPinned"> {
+export interface Trial extends Pick<Launch, "topology" | "venv" | "config" | "isWatched" | "isPinned" | "isOnDeno"> {
   readonly name: string;
   readonly host: HostName;
   /** A folder whose files go beside the scripts, to supply the module `storm`. */
@@ -27,6 +27,8 @@ const cooldown = { "workload.cooldown.secs": 3 };
 const watched = { isPinned: true, isWatched: true, config: cooldown };
 const untraced = { isPinned: true, config: { ...cooldown, "shamal.trace.per.sec": 0 } };
 const nativeHere = { ...native, host: "Shamal", topology: join(workloadsDir, "native.ts") } as const;
+const onDeno = { isOnDeno: true, tools: ["deno"] };
+const python = { host: "Python", config: { "workload.rate": 0 } } as const;
 const twoWorkers = { ...native, name: "native, two workers", config: { "topology.workers": 2 } };
 
 /** Storm would start a batch every 500 ms, and one at a time. */
@@ -67,6 +69,10 @@ export const TRIALS = {
   shamalNativeUntraced: { ...nativeHere, name: "native, untraced", ...untraced },
   shamalAdapterWatched: { ...withStorm, name: "Python adapter, watched", host: "Shamal", ...watched },
   shamalAdapterUntraced: { ...withStorm, name: "Python adapter, untraced", host: "Shamal", ...untraced },
+  denoAdapter: { ...withStorm, name: "Python adapter, on Deno", host: "Shamal", ...onDeno },
+  denoNative: { ...nativeHere, name: "native, on Deno", ...onDeno },
+  bytewax: { ...python, name: "Bytewax", topology: "on_bytewax.py", venv: bytewaxVenvDir, tools: ["bytewax"] },
+  plainLoop: { ...python, name: "a plain loop", topology: "plain_loop.py", venv: bareVenvDir },
   stormNative: { ...native, host: "Storm", topology: "NativeWordCount" },
   shamalWorkers: { ...twoWorkers, host: "Shamal", topology: join(workloadsDir, "native.ts") },
   stormWorkers: { ...twoWorkers, host: "Storm cluster", topology: "NativeWordCount" },

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka flume curl quix redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno chromium promtool otlp)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka flume curl quix bytewax redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno chromium promtool otlp)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -143,6 +143,7 @@ for tool in "$@"; do
       ;;
     curl) need curl command -v curl ;;
     quix) venv quix quixstreams==3.28.1 ;;
+    bytewax) venv bytewax bytewax==0.21.1 ;;
     redis) need redis-server command -v redis-server ;;
     memcached) need memcached command -v memcached ;;
     beanstalkd) once beanstalkd debian unpack beanstalkd beanstalkd ;;
@@ -169,7 +170,7 @@ for tool in "$@"; do
     otlp) venv otlp 'opentelemetry-proto>=1.30,<2' ;;
     promtool) once promtool debian install_promtool ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka flume curl quix redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno chromium promtool otlp." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka flume curl quix bytewax redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno chromium promtool otlp." >&2
       exit 2
       ;;
   esac

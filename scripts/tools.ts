@@ -39,6 +39,8 @@ export const flumeHome = join(toolsDir, "flume");
 /** A venv with Quix Streams. */
 export const quixPython = join(toolsDir, "quix/bin/python3");
 
+export const bytewaxVenvDir = join(toolsDir, "bytewax");
+
 export const promtoolPath = join(toolsDir, "promtool/usr/bin/promtool");
 
 /** A venv with OpenTelemetry's protobuf classes. */

@@ -1,7 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { measure } from "../../../bench/measure.ts";
+import { observe } from "../../../bench/scale/observe.ts";
 import { TRIALS } from "../../../bench/trials.ts";
+import { installTools } from "../../../scripts/tools.ts";
 import { projectDir } from "../support/tools.ts";
 
 const briefly = { warmupSecs: 0, measureSecs: 2 };
@@ -22,6 +24,16 @@ test.each([
   const figures = await measure(trial, briefly);
   expect(figures.linesPerSec).toBeGreaterThan(0);
   expect(figures.peakMegabytes).toBeGreaterThan(0);
+});
+
+test.each([TRIALS.bytewax, TRIALS.plainLoop, TRIALS.denoAdapter])("the counts are right with $name", async (trial) => {
+  installTools("python", ...(trial.tools ?? []));
+  expect((await measure(trial, briefly)).linesPerSec).toBeGreaterThan(0);
+});
+
+test("a chain's tuples, CPU and memory are observed", async () => {
+  const [period] = await observe({ bytes: 10_000, bolts: 2, tasks: 2 }, 0, 1);
+  for (const figure of ["tuples", "cpuSecs", "megabytes"]) expect(period[figure], figure).toBeGreaterThan(0);
 });
 
 test("[ci] the counts are right over two workers", async () => {
