@@ -10,7 +10,7 @@ export async function runUntil(hostName, file, resources, collect) {
   const out = join(scratch, "out");
   mkdirSync(out);
   const topology = join(import.meta.dirname, file);
-  const host = HOSTS[hostName]({ topology, resources, scratch, venv: bareVenvDir, config: { "test.out": out } });
+  const host = await HOSTS[hostName]({ topology, resources, scratch, venv: bareVenvDir, config: { "test.out": out } });
   try {
     await host.until("a complete record", () => collect(out) !== undefined, 80);
     return collect(out);
