@@ -12,9 +12,9 @@ export interface Clock {
 }
 
 /** Calls back once a period. Periods missed by a blocked loop are skipped, not made up. */
-export function every(clock: Clock, periodMs: number, callback: () => void): Cancel {
-  let dueMs = clock.now() + periodMs;
-  let cancel = clock.after(periodMs, fire);
+export function every(clock: Clock, periodMs: number, callback: () => void, firstMs = periodMs): Cancel {
+  let dueMs = clock.now() + firstMs;
+  let cancel = clock.after(firstMs, fire);
   function fire(): void {
     const now = clock.now();
     dueMs = dueMs + periodMs > now ? dueMs + periodMs : now + periodMs;
@@ -22,6 +22,11 @@ export function every(clock: Clock, periodMs: number, callback: () => void): Can
     callback();
   }
   return () => cancel();
+}
+
+/** A first delay, of a period or more, after which all timers of that period fire together and share one wake-up. */
+export function inStep(clock: Clock, periodMs: number): number {
+  return periodMs + ((periodMs - (clock.now() % periodMs)) % periodMs);
 }
 
 export function sleep(clock: Clock, ms: number): Promise<void> {

@@ -1,6 +1,6 @@
 import { configOf, settingsOf, subprocessTimeoutSecs } from "../topology/settings.ts";
 import type { TopologySpec } from "../topology/spec.ts";
-import { type Clock, sleep } from "./clock.ts";
+import { type Clock, inStep, sleep } from "./clock.ts";
 import type { Crew, Directive, Survey } from "./directive.ts";
 import type { Ending } from "./ending.ts";
 
@@ -87,7 +87,7 @@ export class Conductor {
   async #waitUntil(directive: () => Directive, pollMs: number, condition: Condition): Promise<void> {
     const { stopping } = this.#ending;
     for (let waitedMs = 0; !stopping.aborted && !condition(await this.#crew(directive())); waitedMs += pollMs) {
-      await sleep(this.#clock, waitedMs < 1000 ? pollMs : SLOW_POLL_MS);
+      await sleep(this.#clock, waitedMs < 1000 ? pollMs : inStep(this.#clock, SLOW_POLL_MS));
     }
   }
 

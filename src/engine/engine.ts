@@ -1,7 +1,7 @@
 import type { TopologySpec } from "../topology/spec.ts";
 import { assemble, type EngineOptions } from "./assemble.ts";
 import { BoltTask } from "./bolt-task.ts";
-import { type Cancel, every } from "./clock.ts";
+import { type Cancel, every, inStep } from "./clock.ts";
 import { Conductor, type RunLimits } from "./conductor.ts";
 import { type Directive, STAGES, type Stage, type Survey } from "./directive.ts";
 import { Ending } from "./ending.ts";
@@ -133,12 +133,13 @@ export class Engine extends Ending {
     const { timeline, peers } = this.#options;
     const timeouts = this.#spouts.map((spout) => new Timeouts(spout, this.#downstreamOf(spout), peers, timeline.now()));
     let sweptMs = timeline.now();
-    this.#cancelSweeps = every(timeline, SWEEP_MS, () => {
+    const sweep = () => {
       const now = timeline.now();
       for (const each of timeouts) each.sweep(now);
       for (const task of this.#tasks) task.pulse(now - sweptMs);
       sweptMs = now;
-    });
+    };
+    this.#cancelSweeps = every(timeline, SWEEP_MS, sweep, inStep(timeline, SWEEP_MS));
     for (const task of this.#tasks) void task.start();
   }
 

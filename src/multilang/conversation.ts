@@ -1,5 +1,5 @@
 import type { Buffer } from "node:buffer";
-import { type Cancel, type Clock, every } from "../engine/clock.ts";
+import { type Cancel, type Clock, every, inStep } from "../engine/clock.ts";
 import { ExplainedError } from "../engine/errors.ts";
 import type { TaskMetrics } from "../engine/insight/task-metrics.ts";
 import { LOG_LEVELS } from "../engine/log.ts";
@@ -200,7 +200,7 @@ export class Conversation {
       return { cause: `cannot start: ${(error as Error).message}`, fix: NO_ROOM };
     }
     if (this.#closing) void this.#child.kill();
-    this.#cancelPulse = every(clock, PULSE_MS, () => this.#pulse());
+    this.#cancelPulse = every(clock, PULSE_MS, () => this.#pulse(), inStep(clock, PULSE_MS));
     const shamal = { version: DIALECT_VERSION, capabilities: this.#offered };
     try {
       this.writer.message({ ...introduction, pidDir: this.#child.pidDir, shamal });

@@ -317,8 +317,8 @@ export const SETTINGS = {
   "shamal.spout.idle.max.ms": setting(
     "component",
     milliseconds,
-    25,
-    "The pause between calls of `next` grows to this while a spout stays idle.",
+    100,
+    "The pause between calls of `next` is 1% of the time that a spout has been idle, up to this.",
   ),
   "shamal.restart.backoff.ms": setting(
     "component",

@@ -6,7 +6,8 @@ const { END, writeAll } = require("./wire.js");
 
 const BATCH_BYTES = 32 * 1024;
 const HOLD_MS = 5;
-const QUIET_ROUNDS = 50;
+/** Few, since the thread of each lightly loaded child would otherwise never rest. */
+const QUIET_ROUNDS = 2;
 /** Up to this length, copying by hand is quicker than a call into Node. */
 const SHORT_ITEM = 48;
 const [COMMA, OPEN, CLOSE] = [0x2c, 0x5b, 0x5d];

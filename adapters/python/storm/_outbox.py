@@ -25,7 +25,8 @@ PAGE_EMITS = 2048
 FLUSH_SECS = 0.004
 # A busy bolt sends its changes of state at about every fifth.
 FLUSHES_PER_CHECKPOINT = 5
-QUIET_FLUSHES = 50
+# Few, since the timer of each lightly loaded child would otherwise wake 250 times a second.
+QUIET_FLUSHES = 2
 LATE_SECS = 0.03
 QUICK_CALL_SECS = 0.001
 CAREFUL_CALLS = 32
