@@ -9,7 +9,7 @@ import { nimbusCommand, withNimbusOption } from "./nimbus-commands.ts";
 const MAX_TAP_RATE = 1000;
 
 /** A command on a topology that runs on a cluster, or in a `shamal run --ui`. */
-export function viewsCommand(program: Command, name: string, ...lines: string[]): Command {
+function viewsCommand(program: Command, name: string, ...lines: string[]): Command {
   return nimbusCommand(program, name, ...lines)
     .argument("<name>", "the topology's name")
     .addOption(

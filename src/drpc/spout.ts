@@ -3,7 +3,7 @@ import { builtin } from "../topology/builtin.ts";
 import { field, spout } from "../topology/definition.ts";
 import { Intake, servingConfig } from "./intake.ts";
 
-export const functionName = z.string().min(1).describe("The name by which clients call it.");
+const functionName = z.string().min(1).describe("The name by which clients call it.");
 
 export const drpcSpout = builtin(
   {

@@ -30,7 +30,7 @@ export interface TaskSetup {
   abort(error: Error): void;
 }
 
-export class Counters {
+class Counters {
   emitted = 0;
   executed = 0;
   acked = 0;

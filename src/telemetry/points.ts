@@ -37,7 +37,7 @@ export function pointsOf(now: TaskFigures, before: TaskFigures, periodMs: number
   ];
 }
 
-export function userPoint(metric: UserMetric, before?: UserMetric): MetricPoint {
+function userPoint(metric: UserMetric, before?: UserMetric): MetricPoint {
   const name = mask(metric.name);
   if (metric.kind !== "histogram") {
     return { name, kind: metric.kind, value: metric.value - (before?.kind === "counter" ? before.value : 0) };

@@ -18,7 +18,7 @@ export const GATE_CALLS = {
 
 export type Gated<S extends Service> = Omit<Handlers<S>, keyof typeof GATE_CALLS>;
 
-export const NEEDS_TLS = "it takes only TLS from other machines. Set shamal.tls.ca.file.";
+const NEEDS_TLS = "it takes only TLS from other machines. Set shamal.tls.ca.file.";
 
 /**
  * A peer gets in once it has proved the secret, over TLS if that is set up. Storm's clients can do neither, so a peer

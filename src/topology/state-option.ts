@@ -13,8 +13,8 @@ export interface StateOptions<Store = StoreSpec> {
   readonly ttl?: string;
 }
 
-export const STATE_KEYS = ["store", "ttl"] as const;
-export const KEYED_STATE: Config = { "shamal.state": true, "shamal.state.keyed": true };
+const STATE_KEYS = ["store", "ttl"] as const;
+const KEYED_STATE: Config = { "shamal.state": true, "shamal.state.keyed": true };
 export const A_TTL = `${A_DURATION}, and above 0`;
 
 /** Undefined for what is no time to live. */

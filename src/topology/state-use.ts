@@ -4,7 +4,7 @@ import type { Settings } from "./settings.ts";
 import type { StateStore, StoreSpec } from "./state-store.ts";
 
 /** In `shamal.state.opens`, it stands for `shamal.state.store`. */
-export const DEFAULT_STORE = "default";
+const DEFAULT_STORE = "default";
 
 /** The config of a component that passes each of these to `openTable`. Undefined is the default store. */
 export function opensTables(...stores: readonly (StoreSpec | StateStore | undefined)[]): {

@@ -13,7 +13,7 @@ export function admitRow(values: readonly unknown[]): Values {
   return weighScalars(values) > 0 ? (values as Values) : admit(values, MAX_DEPTH);
 }
 
-export function exactOf(row: Values): readonly Exact[] {
+function exactOf(row: Values): readonly Exact[] {
   return (sourceOf(row) ?? row) as readonly Exact[];
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { duration } from "../topology/options.ts";
 import { isTimeFormat } from "./timestamps.ts";
 
-export const MAX_SLIDES = 100_000;
+const MAX_SLIDES = 100_000;
 const MAX_TOP = 10_000;
 /** Ten thousand years. */
 const MAX_DURATION_MS = 3e14;

@@ -2,7 +2,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { StoreError } from "../store/store.ts";
 
 /** Rises when a daemon of the version before could misread a record. An added field does not raise it. */
-export const RECORD_VERSION = 1;
+const RECORD_VERSION = 1;
 const MAX_RECORD_BYTES = 64 * 1024 * 1024;
 
 /** Gzipped JSON, since a node is small and a spec repeats itself. */

@@ -14,7 +14,7 @@ const tube = z.string().regex(/^(?!-)[\w+/;.$()-]{1,200}$/, {
   error: 'a name of at most 200 letters, digits and "-+/;.$_()", which does not begin with "-"',
 });
 
-export const spoutOptions = z.strictObject({
+const spoutOptions = z.strictObject({
   tubes: z.array(tube).min(1).default(["default"]).describe("The tubes to watch."),
   prefetch: prefetchOption(100),
   releaseAfter: giveBackOption,

@@ -6,7 +6,7 @@ import { findAll, isOwn, pathOption } from "./paths.ts";
 import { readerBuiltin } from "./reader-builtin.ts";
 import { type FileMark, WholeFiles } from "./whole-files.ts";
 
-export const fileOptions = z.strictObject({
+const fileOptions = z.strictObject({
   path: pathOption,
   resume: z.boolean().default(false).describe("Keeps offsets, so that the next run reads only what was not acked."),
 });

@@ -9,7 +9,7 @@ import { KafkaPlanner } from "./trident/planner.ts";
 import { RangeReader } from "./trident/range-reader.ts";
 
 /** What it has beside the options that every Kafka spout has. */
-export const batchOptions = z.strictObject({
+const batchOptions = z.strictObject({
   kind: z
     .enum(["transactional", "opaque"])
     .default("opaque")

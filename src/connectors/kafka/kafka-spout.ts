@@ -7,7 +7,7 @@ import { KafkaSource } from "./reading/source.ts";
 import type { RecordFields } from "./record-fields.ts";
 
 /** What it has beside the options that every Kafka spout has. */
-export const spoutOptions = z.strictObject({
+const spoutOptions = z.strictObject({
   group: z.string().min(1).describe("The consumer group that stores the offsets."),
   resume: z.boolean().default(true).describe("When false, each run begins at `start`, whatever is stored."),
   guarantee: z

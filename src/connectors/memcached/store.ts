@@ -6,7 +6,7 @@ import { connectionOptions, Pool } from "./pool.ts";
 import { isRefusal } from "./session.ts";
 import { MemcachedTable } from "./table.ts";
 
-export const storeOptions = z.strictObject({ prefix: prefixOption });
+const storeOptions = z.strictObject({ prefix: prefixOption });
 
 const options = connectionOptions.extend(storeOptions.shape);
 

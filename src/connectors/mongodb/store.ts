@@ -6,7 +6,7 @@ import type { Caller } from "../shared/link.ts";
 import { collectionOption, connectionOptions, openMongo } from "./connection.ts";
 import { stateRows } from "./state-rows.ts";
 
-export const storeOptions = z.strictObject({
+const storeOptions = z.strictObject({
   collection: collectionOption
     .default("shamal_state")
     .describe("Holds the state of every topology. It is made if it is absent."),

@@ -17,7 +17,7 @@ import {
   warnOfNoIndex,
 } from "./documents.ts";
 
-export const upsertOptions = z.strictObject({
+const upsertOptions = z.strictObject({
   fields: pathsOption
     .optional()
     .describe(

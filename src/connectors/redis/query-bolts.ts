@@ -9,7 +9,7 @@ import { keepOption, missingOption, queryBolt } from "../shared/query-bolt.ts";
 import { type ConnectionOptions, connectionOptions, openRedis } from "./connection.ts";
 import { addressOf, checkField, KEY_OPTIONS, TYPES } from "./key-options.ts";
 
-export const lookupOptions = z.strictObject({
+const lookupOptions = z.strictObject({
   type: z.enum(TYPES).default("string").describe("What the key holds."),
   ...KEY_OPTIONS,
   keep: keepOption.default([]),
@@ -18,7 +18,7 @@ export const lookupOptions = z.strictObject({
   missing: missingOption,
 });
 
-export const filterOptions = z.strictObject({
+const filterOptions = z.strictObject({
   type: z
     .enum(["string", "hash", "set", "sorted-set", "hyperloglog", "geo"])
     .default("string")

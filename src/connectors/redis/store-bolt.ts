@@ -10,7 +10,7 @@ import { storedValueOf, valueOption } from "../shared/template.ts";
 import { connectionOptions, isRefusal, openRedis } from "./connection.ts";
 import { addressOf, checkField, KEY_OPTIONS, TYPES } from "./key-options.ts";
 
-export const storeBoltOptions = z.strictObject({
+const storeBoltOptions = z.strictObject({
   type: z
     .enum([...TYPES, "stream", "publish"])
     .default("string")

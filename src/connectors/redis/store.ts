@@ -6,7 +6,7 @@ import { prefixOption, tableKey } from "../shared/stored-row.ts";
 import { connectionOptions, isRefusal, openRedis, type RedisLink } from "./connection.ts";
 import { RedisTable } from "./table.ts";
 
-export const storeOptions = z.strictObject({ prefix: prefixOption });
+const storeOptions = z.strictObject({ prefix: prefixOption });
 
 const options = connectionOptions.extend(storeOptions.shape);
 

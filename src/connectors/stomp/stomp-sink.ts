@@ -20,7 +20,7 @@ const NUMERIC_HEADERS = {
   JMSXGroupSeq: /^-?\d{1,9}$/,
 };
 
-export const sinkOptions = z.strictObject({
+const sinkOptions = z.strictObject({
   destination: templateOption.describe("Such as `/queue/orders`. In it, `{word}` stands for that field of the tuple."),
   ...messageOptions(["destination", "receipt", "transaction", "content-length", "content-type", "persistent"]),
 });

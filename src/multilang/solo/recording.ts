@@ -12,7 +12,7 @@ import { type Exact, ValueError } from "../../values/value.ts";
 import { ENVELOPE_DEPTH, isMessage, type Message } from "../frames.ts";
 import type { Introduction } from "../handshake.ts";
 
-export const RECORDING_VERSION = 1;
+const RECORDING_VERSION = 1;
 const MAX_DEPTH = 1000 + ENVELOPE_DEPTH;
 
 export interface Header extends Introduction, Pick<ShellSpec, "command" | "env"> {

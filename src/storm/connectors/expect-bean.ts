@@ -4,7 +4,7 @@ import { type Bean, isBean } from "../java-bean.ts";
 import { exactOf, type YamlNode } from "../yaml/node.ts";
 import type { Reader } from "../yaml/reader.ts";
 
-export const simpleName = (className: string) => className.replace(/.*[.$]/, "");
+const simpleName = (className: string) => className.replace(/.*[.$]/, "");
 
 /** A class of the user's own, as it would be written in Java. */
 export function constructionOf({ className, foreignArgs = [] }: Bean): string {

@@ -10,7 +10,7 @@ import { identity } from "../operators/rowwise.ts";
 /** From the strongest. */
 export const GUARANTEES: readonly Guarantee[] = ["transactional", "opaque", "non-transactional"];
 
-export function weakest(...guarantees: Guarantee[]): Guarantee {
+function weakest(...guarantees: Guarantee[]): Guarantee {
   return GUARANTEES.findLast((each) => guarantees.includes(each)) ?? "transactional";
 }
 

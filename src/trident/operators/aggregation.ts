@@ -96,7 +96,7 @@ function chain(folds: readonly Fold[]): Fold {
   return chained;
 }
 
-export function product(lefts: Rows, rights: Rows): Rows {
+function product(lefts: Rows, rights: Rows): Rows {
   return lefts.flatMap((left) => rights.map((right) => concatRows(left, right)));
 }
 
