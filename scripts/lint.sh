@@ -19,6 +19,7 @@ check biome check --error-on-warnings
 check tsc
 check tsc -p web
 check tsc -p adapters/javascript
+check knip --no-progress
 check rubocop --format quiet
 check ruff check
 check ruff format --check
