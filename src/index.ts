@@ -1,6 +1,4 @@
-// The public API. The layers below it, each importing only those before it:
-// values, topology, engine, secrets, transport, placement, observe, thrift, state, windowing, multilang, drpc, trident,
-// connectors, telemetry, storm, worker, local, cluster, deploy, conformance, testing, cli.
+// The public API of `shamal`. docs/development.md has the layers, and docs/architecture.md a way through them.
 
 export { type SubmitOptions, type Submitted, submit } from "./deploy/submit.ts";
 export type { LogRecord } from "./engine/log.ts";

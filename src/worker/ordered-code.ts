@@ -21,7 +21,7 @@ export async function blueprintFor({ spec: text, code, resources }: Orders): Pro
       ? await (await import("../storm/package/open-package.ts")).openPackage(
           resources,
           config,
-          await import("../index.ts"),
+          (await import("./public-api.ts")).shamal,
         )
       : (await (await import("./load.ts")).loadTopology(code.file, { ...code.options, config })).blueprint;
   if (!isDeepStrictEqual(shapeOf(loaded.spec), shapeOf(spec))) {

@@ -1,7 +1,5 @@
 import { writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-// Not a dependency on a later layer: the public API is only handed on, to the user's `import "shamal"`.
-import * as shamal from "../index.ts";
 import { quoteWord } from "../multilang/diagnosis.ts";
 import { Reaper } from "../multilang/reaper.ts";
 import { makeScratchFolder } from "../multilang/scratch-folder.ts";
@@ -15,6 +13,7 @@ import { fileFault } from "../storm/text-file.ts";
 import { describe } from "../topology/describe.ts";
 import { type Problem, refuse } from "../topology/problem.ts";
 import { nearest, suggest } from "../topology/suggest.ts";
+import { shamal } from "./public-api.ts";
 import { type ReadOptions, readYaml, refuseFilters, type Written } from "./read-source.ts";
 
 export interface JarOptions extends ReadOptions {

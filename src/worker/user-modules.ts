@@ -1,11 +1,10 @@
 import { join } from "node:path";
 import { createJiti } from "jiti";
-// Not a dependency on a later layer: the public API is only handed on, to the user's `import "shamal"`.
-import * as shamal from "../index.ts";
 import { cacheFolder } from "../multilang/cache-folder.ts";
 import { ENTRY_POINTS } from "../storm/entry-points.ts";
 import { InvalidTopologyError, type Problem } from "../topology/problem.ts";
 import { problemOfThrown } from "../topology/thrown.ts";
+import { shamal } from "./public-api.ts";
 
 const virtualModules = { shamal };
 // jiti awaits what it finds here, so a getter can load an entry point when it is first imported.
