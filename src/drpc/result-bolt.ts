@@ -2,12 +2,10 @@ import { z } from "zod";
 import { ExplainedError } from "../engine/errors.ts";
 import { builtin } from "../topology/builtin.ts";
 import type { AnyTuple } from "../topology/component.ts";
-import { basicBolt } from "../topology/definition.ts";
-import type { DrpcExchange } from "../topology/drpc-exchange.ts";
 import { sourceOf } from "../values/admit.ts";
 import { encodeJson } from "../values/json-encode.ts";
 import type { Exact } from "../values/value.ts";
-import { exchangeOf } from "./intake.ts";
+import { answeringBolt } from "./answering-bolt.ts";
 
 /** Text is the answer as it is. Any other value is written as JSON, with its numbers spelt as they were emitted. */
 export function resultText({ values }: AnyTuple, index: number): string {
@@ -23,26 +21,15 @@ export const drpcResult = builtin(
     options: z.strictObject({}).optional(),
   },
   () =>
-    basicBolt<unknown>({
-      create(context) {
-        let exchange: DrpcExchange;
-        return {
-          async prepare() {
-            exchange = await exchangeOf(context);
-          },
-          tick() {},
-          execute(tuple) {
-            const { fields, values, component } = tuple;
-            if (fields.length < 2) {
-              const fix = "Emit two: the result, and the return-info of the request.";
-              throw new ExplainedError(`"${component}" emits the fields [${fields.join(", ")}]. ${fix}`);
-            }
-            // Storm goes by position alone. The name, where it is given, makes the order free.
-            const named = fields.indexOf("return-info");
-            const at = named === -1 ? 1 : named;
-            exchange.answer(values[at] as string, resultText(tuple, at === 0 ? 1 : 0));
-          },
-        };
-      },
+    answeringBolt((tuple, exchange) => {
+      const { fields, values, component } = tuple;
+      if (fields.length < 2) {
+        const fix = "Emit two: the result, and the return-info of the request.";
+        throw new ExplainedError(`"${component}" emits the fields [${fields.join(", ")}]. ${fix}`);
+      }
+      // Storm goes by position alone. The name, where it is given, makes the order free.
+      const named = fields.indexOf("return-info");
+      const at = named === -1 ? 1 : named;
+      exchange.answer(values[at] as string, resultText(tuple, at === 0 ? 1 : 0));
     }),
 );
