@@ -29,10 +29,7 @@ export class Leader {
       sweepAtMs = performance.now() + SWEEP_MS;
     };
     try {
-      while (!term.aborted) {
-        await this.#inTurn(round).catch(ignoring("unreachable", "deposed"));
-        await this.#bell.wait(ROUND_MS, term);
-      }
+      await this.#bell.repeat(() => this.#inTurn(round).catch(ignoring("unreachable", "deposed")), ROUND_MS, term);
     } finally {
       unwatch();
       await this.#lastTurn;

@@ -107,10 +107,7 @@ export class Table<T> {
     const bell = new Bell();
     const unwatch = this.#store.watch(path, bell.ring);
     try {
-      while (!signal.aborted) {
-        await round().catch(ignoring("unreachable", "absent", "exists"));
-        await bell.wait(RECHECK_MS, signal);
-      }
+      await bell.repeat(() => round().catch(ignoring("unreachable", "absent", "exists")), RECHECK_MS, signal);
     } finally {
       unwatch();
     }

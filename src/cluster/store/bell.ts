@@ -8,6 +8,14 @@ export class Bell {
     this.#wake?.();
   };
 
+  /** Runs `round` now, after each ring, and at least every `everyMs`, until an abort. */
+  async repeat(round: () => Promise<void>, everyMs: number, signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      await round();
+      await this.wait(everyMs, signal);
+    }
+  }
+
   /** Resolves on a ring, after `timeoutMs`, or on an abort. */
   async wait(timeoutMs: number, signal: AbortSignal): Promise<void> {
     if (!this.#rung && !signal.aborted) {

@@ -44,10 +44,7 @@ export async function campaign(
   const bell = new Bell();
   const unwatch = store.watch(LEADER_LOCK, bell.ring);
   try {
-    while (!signal.aborted) {
-      await round().catch(ignoring("unreachable", "deposed", "absent"));
-      await bell.wait(RECHECK_MS, signal);
-    }
+    await bell.repeat(() => round().catch(ignoring("unreachable", "deposed", "absent")), RECHECK_MS, signal);
   } finally {
     unwatch();
     await leave().catch(ignoring("unreachable", "absent"));
