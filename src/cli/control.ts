@@ -1,4 +1,5 @@
 // The commands that change a running topology's state. Each returns the exit status.
+
 import { withoutConnectionKeys } from "../storm/nimbus/connection-keys.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
 import type { LogLevelChanges } from "../storm/nimbus/service.ts";
@@ -7,8 +8,9 @@ import type { ConfigSpec } from "../topology/spec.ts";
 import { encodeJson } from "../values/json-encode.ts";
 import { EXIT } from "./exit-status.ts";
 import type { Resources } from "./nimbus-arguments.ts";
-import { type NimbusFlags, nimbusSession, printResult } from "./nimbus-session.ts";
+import { type NimbusFlags, nimbusSession } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
+import { printResult } from "./print-result.ts";
 
 interface LogLevelFlags extends NimbusFlags {
   readonly logSetting?: LogLevelChanges;

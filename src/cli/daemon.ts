@@ -3,12 +3,13 @@ import { type DaemonConfig, daemonConfig } from "../cluster/daemon-config.ts";
 import { ExplainedError } from "../engine/errors.ts";
 import type { LogSink } from "../engine/log.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
-import { readStormConf, withCurrentNames } from "../storm/storm-conf.ts";
+import { withCurrentNames } from "../storm/storm-conf.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { InvalidTopologyError } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { EXIT } from "./exit-status.ts";
 import type { Output } from "./output.ts";
+import { readStormYaml } from "./storm-yaml.ts";
 
 export interface DaemonFlags {
   readonly conf?: ConfigSpec;
@@ -29,8 +30,7 @@ export async function runDaemon(
   const stop = new AbortController();
   for (const name of ["SIGTERM", "SIGINT"] as const) process.on(name, () => stop.abort(name));
   try {
-    const base = await readStormConf(flags.config);
-    for (const warning of base.warnings) output.problem("warn", warning);
+    const base = await readStormYaml(flags.config, output);
     const given = withCurrentNames(flags.conf ?? {});
     const locations = new Map([...base.locations].filter(([key]) => !(key in given)));
     const config = daemonConfig({ config: { ...base.config, ...given }, locations });

@@ -6,14 +6,14 @@ import { DrpcError } from "../drpc/error.ts";
 import { tokenOf } from "../drpc/http-routes.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
 import { secureContextOf } from "../storm/nimbus/tls.ts";
-import { readStormConf } from "../storm/storm-conf.ts";
 import { addressOf, formatAddress } from "../thrift/address.ts";
 import { describe } from "../topology/describe.ts";
 import { InvalidTopologyError, refuse } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { EXIT } from "./exit-status.ts";
-import { printResult } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
+import { printResult } from "./print-result.ts";
+import { readStormYaml } from "./storm-yaml.ts";
 
 /** Lets the server's timeout, which says more, come first. */
 const TIMEOUT_MARGIN_SECS = 10;
@@ -36,8 +36,7 @@ export async function drpcClientCommand(words: string[], flags: DrpcClientFlags,
     return EXIT.usage;
   }
   try {
-    const base = await readStormConf(flags.config);
-    for (const warning of base.warnings) output.problem("warn", warning);
+    const base = await readStormYaml(flags.config, output);
     const { config = {}, access = {} } = connectionOf(base, flags.conf);
     if (flags.printToken) {
       return printResult(

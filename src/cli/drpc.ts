@@ -1,5 +1,5 @@
 import { drpcServerFor, drpcSettings } from "../cluster/drpc-daemon.ts";
-import { whenAborted } from "../worker/signals.ts";
+import { untilAborted } from "../worker/signals.ts";
 import { type DaemonFlags, runDaemon } from "./daemon.ts";
 import type { Output } from "./output.ts";
 
@@ -12,7 +12,7 @@ export function drpcDaemonCommand(flags: DaemonFlags, output: Output): Promise<n
       log({ level: "info", message: `DRPC takes workers on port ${port}` });
       await server.serveThrift(settings["drpc.port"]);
       await server.serveHttp(settings["drpc.http.port"]);
-      await new Promise<void>((resolve) => whenAborted(signal, resolve));
+      await untilAborted(signal);
     } finally {
       await server.close();
     }

@@ -1,6 +1,7 @@
 import { NimbusError } from "../storm/nimbus/errors.ts";
-import { type NimbusFlags, nimbusSession, printResult } from "./nimbus-session.ts";
+import { type NimbusFlags, nimbusSession } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
+import { printResult } from "./print-result.ts";
 
 /** `shamal get-errors`. Returns the exit status, which as in Storm is 0 for a name that is not running. */
 export function getErrorsCommand(name: string, flags: NimbusFlags, output: Output): Promise<number> {

@@ -1,12 +1,11 @@
 import { cpSync, lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { quoteWord } from "../multilang/diagnosis.ts";
-import { escapeControls } from "../observe/terminal-text.ts";
 import type { LANGUAGES } from "./commands.ts";
 import { EXIT } from "./exit-status.ts";
 import type { Output } from "./output.ts";
+import { printResult } from "./print-result.ts";
 
 const PACKAGE = resolve(fileURLToPath(new URL("../..", import.meta.url)));
 const LINK = "node_modules/shamal";
@@ -44,8 +43,7 @@ export function initCommand(folder: string, { lang }: { readonly lang: Language 
     return EXIT.unclean;
   }
   const lines = [`Made ${names.sort().join(", ")}. Next:`, `  cd ${quoteWord(folder)}`, "  npm start", "  npm test"];
-  process.stdout.write(`${lines.map(escapeControls).join("\n")}\n`);
-  return EXIT.clean;
+  return printResult(...lines);
 }
 
 function manifest(folder: string, lang: Language): string {

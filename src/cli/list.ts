@@ -1,5 +1,6 @@
-import { type NimbusFlags, nimbusSession, printResult } from "./nimbus-session.ts";
+import { type NimbusFlags, nimbusSession } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
+import { printResult } from "./print-result.ts";
 
 // Scripts parse Storm's table, so this one matches it to the space.
 const HEADINGS = ["Topology_name", "Status", "Num_tasks", "Num_workers", "Uptime_secs", "Topology_Id", "Owner"];

@@ -1,6 +1,6 @@
 import { serveLogviewer } from "../ui/logs/logviewer.ts";
 import { LogviewerLinks } from "../ui/logs/logviewer-links.ts";
-import { whenAborted } from "../worker/signals.ts";
+import { untilAborted } from "../worker/signals.ts";
 import { type DaemonFlags, runDaemon } from "./daemon.ts";
 import type { Output } from "./output.ts";
 
@@ -8,7 +8,7 @@ export function logviewerCommand(flags: DaemonFlags, output: Output): Promise<nu
   return runDaemon(flags, output, async (config, log, signal) => {
     const server = await serveLogviewer(config, new LogviewerLinks(config.reader, config.access).port, log);
     log({ level: "info", message: `the logviewer serves ${config.logDir} at ${server.url}` });
-    await new Promise<void>((resolve) => whenAborted(signal, resolve));
+    await untilAborted(signal);
     await server.close();
   });
 }

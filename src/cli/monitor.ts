@@ -4,8 +4,9 @@ import { NimbusError } from "../storm/nimbus/errors.ts";
 import { describe } from "../topology/describe.ts";
 import { suggest } from "../topology/suggest.ts";
 import { EXIT } from "./exit-status.ts";
-import { type NimbusFlags, nimbusSession, printResult } from "./nimbus-session.ts";
+import { type NimbusFlags, nimbusSession } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
+import { printResult } from "./print-result.ts";
 
 interface MonitorFlags extends NimbusFlags {
   readonly interval: number;

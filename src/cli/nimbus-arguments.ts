@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from "commander";
 import type { LogLevelChanges } from "../storm/nimbus/service.ts";
+import { MAX_I32 } from "../thrift/types.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { parseJsonExactly } from "../values/json-parse.ts";
 import { entriesOf } from "../values/value.ts";
@@ -7,7 +8,6 @@ import { entriesOf } from "../values/value.ts";
 export type Resources = ReadonlyMap<string, ReadonlyMap<string, number>>;
 
 const LOG4J_LEVELS = ["ALL", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"];
-const MAX_I32 = 2 ** 31 - 1;
 
 export function parseWait(text: string): number {
   return wholeNumber(text, 0, "It must be a whole number of seconds");

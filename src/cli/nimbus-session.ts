@@ -1,13 +1,11 @@
-import process from "node:process";
 import { connectionOf } from "../deploy/connection.ts";
-import { escapeControls } from "../observe/terminal-text.ts";
 import { type Nimbus, withNimbus } from "../storm/nimbus/client.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
-import { readStormConf } from "../storm/storm-conf.ts";
 import { InvalidTopologyError } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { EXIT } from "./exit-status.ts";
 import type { Output } from "./output.ts";
+import { readStormYaml } from "./storm-yaml.ts";
 
 /** The flags that every command that talks to Nimbus has. */
 export interface NimbusFlags {
@@ -24,8 +22,7 @@ export async function nimbusSession(
   work: (nimbus: Nimbus) => Promise<number>,
 ): Promise<number> {
   try {
-    const base = await readStormConf(flags.config);
-    for (const warning of base.warnings) output.problem("warn", warning);
+    const base = await readStormYaml(flags.config, output);
     const onWarning = (message: string) => output.problem("warn", { message });
     return await withNimbus({ nimbus: flags.nimbus, ...connectionOf(base, flags.conf), onWarning }, work);
   } catch (error) {
@@ -34,10 +31,4 @@ export async function nimbusSession(
     else throw error;
     return EXIT.unclean;
   }
-}
-
-/** Prints a command's result. Returns the exit status of success. */
-export function printResult(...lines: string[]): number {
-  process.stdout.write(lines.map((line) => `${escapeControls(line)}\n`).join(""));
-  return EXIT.clean;
 }

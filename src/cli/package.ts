@@ -1,13 +1,12 @@
 import { existsSync, statSync } from "node:fs";
-import process from "node:process";
 import { type Packaged, packageTopology } from "../deploy/package.ts";
 import { plural } from "../engine/errors.ts";
-import { escapeControls } from "../observe/terminal-text.ts";
 import { obstaclesToStorm } from "../storm/package/portability.ts";
 import type { Loaded } from "../worker/load.ts";
 import { EXIT } from "./exit-status.ts";
 import { type LoadFlags, loadAndReport, reportProblems } from "./load.ts";
 import type { Output } from "./output.ts";
+import { printResult } from "./print-result.ts";
 import { uncaughtErrors } from "./signals.ts";
 
 export interface PackageFlags extends LoadFlags {
@@ -37,12 +36,7 @@ export async function packageCommand(file: string, flags: PackageFlags, output: 
   for (const { message, location } of obstaclesToStorm(loaded.blueprint)) {
     output.problem("warn", { message: `this jar will run on Shamal only: ${message}`, location });
   }
-  process.stdout.write(
-    listing(jar, packaged, loaded)
-      .map((line) => `${escapeControls(line)}\n`)
-      .join(""),
-  );
-  return EXIT.clean;
+  return printResult(...listing(jar, packaged, loaded));
 }
 
 function mistakeIn(file: string, jar: string, { code }: Loaded): string | undefined {

@@ -12,8 +12,8 @@ import { describe } from "../topology/describe.ts";
 import { suggest } from "../topology/suggest.ts";
 import { EXIT } from "./exit-status.ts";
 import { parsedLines, primed } from "./input-lines.ts";
-import { printResult } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
+import { printResult } from "./print-result.ts";
 import { aligned } from "./table.ts";
 
 const WRITE_CHARACTERS = 2 ** 16;

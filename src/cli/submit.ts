@@ -3,9 +3,10 @@ import { withoutConnectionKeys } from "../storm/nimbus/connection-keys.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
 import { EXIT } from "./exit-status.ts";
 import { loadAndReport, reportProblems } from "./load.ts";
-import { type NimbusFlags, printResult } from "./nimbus-session.ts";
+import type { NimbusFlags } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
 import type { PackageFlags } from "./package.ts";
+import { printResult } from "./print-result.ts";
 import { uncaughtErrors } from "./signals.ts";
 import { uploadProgress } from "./upload-progress.ts";
 

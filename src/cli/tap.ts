@@ -3,8 +3,8 @@ import type { Tapped } from "../engine/insight/findings.ts";
 import { clockTime } from "../observe/log-format.ts";
 import { SiteError } from "../ui/site.ts";
 import { EXIT } from "./exit-status.ts";
-import { printResult } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
+import { printResult } from "./print-result.ts";
 import { type ViewsFlags, viewsSession } from "./views-session.ts";
 
 const RETRY_MS = 1000;

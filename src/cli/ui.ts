@@ -5,7 +5,7 @@ import { serveUi, uiPortOf } from "../ui/http/server.ts";
 import { Monitor } from "../ui/monitor/monitor.ts";
 import { ClusterSite } from "../ui/sites/cluster-site.ts";
 import { viewsOf } from "../ui/viewer/viewer.ts";
-import { whenAborted } from "../worker/signals.ts";
+import { untilAborted } from "../worker/signals.ts";
 import { type DaemonFlags, runDaemon } from "./daemon.ts";
 import type { Output } from "./output.ts";
 
@@ -29,7 +29,7 @@ export function uiCommand(flags: UiFlags, output: Output): Promise<number> {
     const served = await serveUi({ bind, port, access, log, site, readings, views: viewsOf(site, readings) });
     log({ level: "info", message: `the UI is at ${served.url}` });
     const stopWatching = readings.watch((record) => signal.aborted || log(record));
-    await new Promise<void>((resolve) => whenAborted(signal, resolve));
+    await untilAborted(signal);
     stopWatching();
     site.close();
     await served.close();

@@ -1,10 +1,9 @@
-import process from "node:process";
 import { plural } from "../engine/errors.ts";
-import { escapeControls } from "../observe/terminal-text.ts";
 import { taskCount } from "../topology/task-layout.ts";
 import { EXIT } from "./exit-status.ts";
 import { type LoadFlags, loadAndReport } from "./load.ts";
 import type { Output } from "./output.ts";
+import { printResult } from "./print-result.ts";
 import { uncaughtErrors } from "./signals.ts";
 
 /** `shamal validate`. Returns the exit status. */
@@ -16,6 +15,5 @@ export async function validateCommand(file: string, flags: LoadFlags, output: Ou
   const count = (role: string) => plural(spec.components.filter((component) => component.role === role).length, role);
   const tasks = spec.components.reduce((sum, component) => sum + taskCount(spec, component), 0);
   const verdict = `${spec.name} is valid: ${count("spout")}, ${count("bolt")}, ${plural(tasks, "task")}`;
-  process.stdout.write(`${escapeControls(verdict)}\n`);
-  return EXIT.clean;
+  return printResult(verdict);
 }

@@ -1,5 +1,4 @@
 import { connectionOf } from "../deploy/connection.ts";
-import { readStormConf } from "../storm/storm-conf.ts";
 import { InvalidTopologyError } from "../topology/problem.ts";
 import { tokenOf } from "../ui/http/access.ts";
 import { viewsAt } from "../ui/http/client.ts";
@@ -12,6 +11,7 @@ import type { Views } from "../ui/views.ts";
 import { EXIT } from "./exit-status.ts";
 import type { NimbusFlags } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
+import { readStormYaml } from "./storm-yaml.ts";
 
 export interface ViewsFlags extends NimbusFlags {
   /** The address of a UI. */
@@ -30,8 +30,7 @@ export async function viewsSession(
 ): Promise<number> {
   let site: ClusterSite | undefined;
   try {
-    const base = await readStormConf(flags.config);
-    for (const warning of base.warnings) output.problem("warn", warning);
+    const base = await readStormYaml(flags.config, output);
     const { config, access = {} } = connectionOf(base, flags.conf);
     const url = flags.ui ?? (flags.nimbus === undefined && flags.config === undefined ? localRunOf(name) : undefined);
     if (url !== undefined) return await work(viewsAt(url, access.secret && tokenOf(access.secret), access.tls));

@@ -1,10 +1,9 @@
 import type { StormConf } from "../storm/storm-conf.ts";
+import { MAX_PORT } from "../thrift/address.ts";
+import { MAX_I32 } from "../thrift/types.ts";
 import { refuse } from "../topology/problem.ts";
 import { toPlain } from "../values/admit.ts";
 import { preview } from "../values/json-encode.ts";
-
-const MAX_PORT = 65_535;
-const MAX_I32 = 2 ** 31 - 1;
 
 /** Typed values from a daemon's config. A wrong one throws an `InvalidTopologyError` that gives its line. */
 export class ConfigReader {

@@ -1,17 +1,13 @@
 import { readFileSync } from "node:fs";
-import { BlockList, isIP } from "node:net";
 import { hostname } from "node:os";
 import { join, resolve } from "node:path";
-import process from "node:process";
 import type { StormConf } from "../storm/storm-conf.ts";
+import { MAX_PORT, namesLoopback } from "../thrift/address.ts";
 import type { Address } from "../thrift/client.ts";
-import type { Access } from "../transport/access.ts";
+import { type Access, secretInEnvironment } from "../transport/access.ts";
 import { ConfigReader } from "./config-reader.ts";
 
 const MIN_SECRET_LENGTH = 16;
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet("127.0.0.0", 8);
-LOOPBACK.addAddress("::1", "ipv6");
 
 export interface ZooKeeperConfig {
   readonly servers: readonly Address[];
@@ -40,7 +36,7 @@ export function daemonConfig(conf: Pick<StormConf, "config" | "locations">): Dae
   const access = accessOf(reader);
   const bind = reader.text("shamal.bind") ?? "127.0.0.1";
   const isOpen = reader.flag("shamal.open");
-  if (!isLoopback(bind) && access.secret === undefined && !isOpen) {
+  if (!namesLoopback(bind) && access.secret === undefined && !isOpen) {
     reader.refuse(
       "shamal.bind",
       `shamal.bind is ${bind}, so whoever reaches this machine could run code on it. ` +
@@ -48,7 +44,7 @@ export function daemonConfig(conf: Pick<StormConf, "config" | "locations">): Dae
     );
   }
   const host = reader.text("storm.local.hostname") ?? (bind === "0.0.0.0" || bind === "::" ? hostname() : bind);
-  if (!isLoopback(host) && reader.text("shamal.bind") === undefined) {
+  if (!namesLoopback(host) && reader.text("shamal.bind") === undefined) {
     reader.refuse(
       "storm.local.hostname",
       `others are told to reach this machine at ${host}, and it listens on loopback alone. Set shamal.bind too.`,
@@ -68,7 +64,7 @@ export function daemonConfig(conf: Pick<StormConf, "config" | "locations">): Dae
 
 /** For clients as for daemons. The secret is in `$SHAMAL_SECRET`, or else in the file that the config names. */
 export function accessOf(reader: ConfigReader): Access {
-  const secret = process.env.SHAMAL_SECRET?.trim() || contentOf(reader, "shamal.secret.file");
+  const secret = secretInEnvironment() ?? contentOf(reader, "shamal.secret.file");
   if (secret !== undefined && secret.length < MIN_SECRET_LENGTH) {
     reader.refuse(
       "shamal.secret.file",
@@ -82,15 +78,11 @@ export function accessOf(reader: ConfigReader): Access {
   return { secret };
 }
 
-export function isLoopback(host: string): boolean {
-  return isIP(host) ? LOOPBACK.check(host, isIP(host) === 6 ? "ipv6" : "ipv4") : host === "localhost";
-}
-
 function zooKeeperOf(reader: ConfigReader): ZooKeeperConfig {
   const port = reader.port("storm.zookeeper.port", 2181);
   const servers = reader.texts("storm.zookeeper.servers", ["localhost"]).map((server) => {
     const [, host, digits = port] = /^([\w.-]+)(?::(\d{1,5}))?$/.exec(server) ?? [];
-    if (host !== undefined && Number(digits) >= 1 && Number(digits) <= 65_535) return { host, port: Number(digits) };
+    if (host !== undefined && Number(digits) >= 1 && Number(digits) <= MAX_PORT) return { host, port: Number(digits) };
     return reader.refuse("storm.zookeeper.servers", `"${server}" is not a ZooKeeper server. Write HOST or HOST:PORT.`);
   });
   if (servers.length === 0) reader.refuse("storm.zookeeper.servers", "storm.zookeeper.servers must name a server.");

@@ -1,6 +1,5 @@
 import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
-import process from "node:process";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { addressOf, formatAddress } from "../thrift/address.ts";
 import { type Address, ApplicationError, Client, ConnectionError } from "../thrift/client.ts";
@@ -9,7 +8,7 @@ import { Authorization } from "../thrift/gate.ts";
 import { DeclaredException } from "../thrift/service.ts";
 import { strayOption } from "../topology/definition.ts";
 import { SETTINGS } from "../topology/settings.ts";
-import { proofOf } from "../transport/access.ts";
+import { proofOf, secretInEnvironment } from "../transport/access.ts";
 import { checkCall, DrpcError } from "./error.ts";
 import { DRPC, ENVELOPE_BYTES, fromException, PROOF_ROLE } from "./service.ts";
 
@@ -63,7 +62,7 @@ class Pool implements DrpcClient {
 
   constructor({ servers = ["127.0.0.1"], secret, tls, timeoutMs, maxArgsBytes }: DrpcClientOptions) {
     this.#servers = addressesOf(servers);
-    this.#secret = secret ?? (process.env.SHAMAL_SECRET?.trim() || undefined);
+    this.#secret = secret ?? secretInEnvironment();
     this.#tls = tls && createSecureContext(tls.ca === undefined ? {} : { ca: readFileSync(tls.ca) });
     this.#timeoutMs = timeoutMs ?? DEFAULT_TIMEOUT_MS;
     this.#maxArgsBytes = maxArgsBytes ?? SETTINGS["drpc.max_buffer_size"].fallback;

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import process from "node:process";
 import { Broker } from "../drpc/broker.ts";
 import { functionsOf } from "../drpc/functions.ts";
 import { directRoute, type Route } from "../drpc/messages.ts";
@@ -7,9 +6,10 @@ import { reception } from "../drpc/reception.ts";
 import { DrpcServer } from "../drpc/server.ts";
 import { StartError } from "../engine/errors.ts";
 import type { LogSink } from "../engine/log.ts";
-import { isLoopback } from "../thrift/address.ts";
+import { namesLoopback } from "../thrift/address.ts";
 import { settingsOf } from "../topology/settings.ts";
 import type { ConfigSpec, TopologySpec } from "../topology/spec.ts";
+import { secretInEnvironment } from "../transport/access.ts";
 import type { DrpcOrders } from "../worker/orders.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { LOOPBACK } from "./local-seat.ts";
@@ -33,8 +33,8 @@ export class LocalDrpc {
   /** Rejects with a `StartError`. */
   async serveClients(): Promise<void> {
     const settings = settingsOf(this.#config);
-    const [bind, secret] = [settings["shamal.drpc.bind"], process.env.SHAMAL_SECRET?.trim() || undefined];
-    if (!isLoopback(bind) && bind !== "localhost" && secret === undefined && !settings["shamal.drpc.open"]) {
+    const [bind, secret] = [settings["shamal.drpc.bind"], secretInEnvironment()];
+    if (!namesLoopback(bind) && secret === undefined && !settings["shamal.drpc.open"]) {
       throw new StartError(
         `shamal.drpc.bind is ${bind}, so whoever reaches this machine could call its functions. ` +
           'Set SHAMAL_SECRET, or accept that with "shamal.drpc.open: true".',

@@ -1,7 +1,11 @@
-import { isIPv6 } from "node:net";
+import { BlockList, isIP, isIPv6 } from "node:net";
 import type { Address } from "./client.ts";
 
 export const MAX_PORT = 65_535;
+
+const LOOPBACK = new BlockList();
+LOOPBACK.addSubnet("127.0.0.0", 8);
+LOOPBACK.addAddress("::1", "ipv6");
 
 export function formatAddress({ host, port }: Address): string {
   return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
@@ -19,6 +23,11 @@ export function addressOf(text: string, defaultPort: number): Address | undefine
 /** For an address as a socket reports it. */
 export function isLoopback(address: string): boolean {
   return /^((::ffff:)?127\.\d+\.\d+\.\d+|::1)$/.test(address);
+}
+
+/** For a host as a setting spells it. */
+export function namesLoopback(host: string): boolean {
+  return isIP(host) ? LOOPBACK.check(host, isIPv6(host) ? "ipv6" : "ipv4") : host === "localhost";
 }
 
 /** What to listen on for `bind`. Loopback is always among it, since Storm's clients and tunnels get in there. */

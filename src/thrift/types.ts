@@ -29,6 +29,8 @@ export const bool: Type<boolean> = {
   write: (writer, value) => writer.int(1, value ? 1 : 0),
 };
 
+export const MAX_I32 = 2 ** 31 - 1;
+
 export const i32: Type<number> = {
   tag: TAG.i32,
   read: (reader) => reader.int(4),

@@ -1,4 +1,5 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
+import process from "node:process";
 
 /** Who may use a port, and how it is protected. */
 export interface Access {
@@ -6,6 +7,10 @@ export interface Access {
   readonly secret?: string | undefined;
   /** Paths of PEM files. A peer's certificate must come from `ca`, and name the host that was dialled. */
   readonly tls?: { readonly cert: string; readonly key: string; readonly ca?: string | undefined } | undefined;
+}
+
+export function secretInEnvironment(): string | undefined {
+  return process.env.SHAMAL_SECRET?.trim() || undefined;
 }
 
 /** Shows that one knows the secret, without sending it. `role` keeps a proof from being played back to its maker. */

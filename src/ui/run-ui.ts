@@ -1,14 +1,14 @@
-import process from "node:process";
 import { ConfigReader } from "../cluster/config-reader.ts";
-import { isLoopback } from "../cluster/daemon-config.ts";
 import { StartError } from "../engine/errors.ts";
 import { LOG_LEVELS, type LogRecord, type LogSink } from "../engine/log.ts";
 import type { RunSummary } from "../engine/summary.ts";
 import type { Onlooker, RunWindow } from "../local/run-window.ts";
+import { namesLoopback } from "../thrift/address.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { settingsOf } from "../topology/settings.ts";
 import type { TopologySpec } from "../topology/spec.ts";
-import { whenAborted } from "../worker/signals.ts";
+import { secretInEnvironment } from "../transport/access.ts";
+import { untilAborted } from "../worker/signals.ts";
 import { serveUi, uiPortOf } from "./http/server.ts";
 import { listRun } from "./local-runs.ts";
 import { Monitor } from "./monitor/monitor.ts";
@@ -43,8 +43,8 @@ export class RunUi implements Onlooker {
   async begin(window: RunWindow): Promise<void> {
     const { log, say } = this.#options;
     const settings = settingsOf(this.#spec.config);
-    const [bind, secret] = [settings["shamal.ui.bind"], process.env.SHAMAL_SECRET?.trim() || undefined];
-    if (!isLoopback(bind) && secret === undefined && !settings["shamal.ui.open"]) {
+    const [bind, secret] = [settings["shamal.ui.bind"], secretInEnvironment()];
+    if (!namesLoopback(bind) && secret === undefined && !settings["shamal.ui.open"]) {
       throw new StartError(
         `shamal.ui.bind is ${bind}, so whoever reaches this machine could read its tuples and stop the run. ` +
           'Set SHAMAL_SECRET, or accept that with "shamal.ui.open: true".',
@@ -75,7 +75,7 @@ export class RunUi implements Onlooker {
     if (this.#site && summary && stayUntil && !stayUntil.aborted) {
       onStay(summary);
       say(`the run has ended; its UI stays at ${this.#url} until Ctrl-C`);
-      await new Promise<void>((resolve) => whenAborted(stayUntil, resolve));
+      await untilAborted(stayUntil);
     }
     for (const step of this.#undo) await step();
   }

@@ -1,12 +1,14 @@
 // A worker and whoever started it talk through two files in the worker's folder, so that either outlives the other.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { ComponentStats } from "../engine/summary.ts";
+import { attempt } from "../multilang/sources.ts";
 import type { RolledLog } from "../observe/logs/roll.ts";
 import type { LogLevel } from "../topology/component.ts";
 import type { Access } from "../transport/access.ts";
 import type { Roster } from "../transport/roster.ts";
 import type { StateFolder } from "./stores.ts";
+import { readVersioned, writeVersioned } from "./versioned-file.ts";
 
 export const ORDERS_FILE = "orders.json";
 export const BEAT_FILE = "beat.json";
@@ -101,16 +103,10 @@ export function readBeat(folder: string): Beat | undefined {
 }
 
 function replace(file: string, content: object): void {
-  writeFileSync(`${file}.part`, JSON.stringify({ version: VERSION, ...content }), { mode: 0o600 });
-  renameSync(`${file}.part`, file);
+  writeVersioned(file, VERSION, content, 0o600);
 }
 
-/** Undefined for a file that is absent, that a power cut has left empty, or of another version. */
+/** Both ends look again soon, so a file that cannot be read counts as absent. */
 function read<T>(file: string): T | undefined {
-  try {
-    const { version, ...content } = JSON.parse(readFileSync(file, "utf8"));
-    return version === VERSION ? content : undefined;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => readVersioned<T>(file, VERSION), undefined);
 }

@@ -15,7 +15,7 @@ import { shorten } from "../values/json-encode.ts";
 import { orderedRoutes } from "./drpc-host.ts";
 import { blueprintFor } from "./ordered-code.ts";
 import { type Beat, ORDERS_FILE, type Orders, readOrders, type TaskFault, writeBeat } from "./orders.ts";
-import { uncaught, whenAborted } from "./signals.ts";
+import { uncaught, untilAborted, whenAborted } from "./signals.ts";
 import { systemClock } from "./system-clock.ts";
 import { freshRandom, Worker } from "./worker.ts";
 
@@ -108,7 +108,7 @@ export class SeatedWorker {
       reread();
       this.beat();
       // The conductor of a local run hears of an error in its next report, and then ends every worker.
-      await new Promise<void>((resolve) => whenAborted(local ? stop : engine.stopping, resolve));
+      await untilAborted(local ? stop : engine.stopping);
       await engine.conductor().stop();
       for (const cancel of cancels) cancel();
       watcher.close();

@@ -7,6 +7,10 @@ export function whenAborted(signal: AbortSignal | undefined, callback: () => voi
   return () => signal?.removeEventListener("abort", callback);
 }
 
+export function untilAborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => whenAborted(signal, resolve));
+}
+
 /** The error that ends a run, for a signal that was aborted with what the user's code left uncaught. */
 export function uncaught({ reason }: AbortSignal): TaskError {
   return new TaskError(describeError(reason), { cause: reason });

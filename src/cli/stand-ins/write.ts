@@ -4,9 +4,9 @@ import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { quoteWord } from "../../multilang/diagnosis.ts";
 import { textOf } from "../../multilang/sources.ts";
-import { escapeControls } from "../../observe/terminal-text.ts";
 import { EXIT } from "../exit-status.ts";
 import type { Output } from "../output.ts";
+import { printResult } from "../print-result.ts";
 import { STAND_INS } from "../stand-in-commands.ts";
 
 const HEAD = '#!/bin/sh\n# Written by "shamal stand-ins".\n';
@@ -35,8 +35,7 @@ export function standInsCommand(folder: string, output: Output): number {
     `Wrote ${STAND_INS.join(" and ")}. They take effect where their folder is first on PATH:`,
     `  export PATH=${quoteWord(resolve(folder))}${delimiter}"$PATH"`,
   ];
-  process.stdout.write(`${lines.map(escapeControls).join("\n")}\n`);
-  return EXIT.clean;
+  return printResult(...lines);
 }
 
 function isForeign(file: string): boolean {

@@ -7,7 +7,8 @@ import { InvalidTopologyError } from "../../topology/problem.ts";
 import type { Preparation } from "../state/records.ts";
 import { backoffMs } from "./backoff.ts";
 import type { Need } from "./duties.ts";
-import { folderName, foldersIn, readLocal, writeLocal } from "./local-file.ts";
+import { folderName, foldersIn } from "./folders.ts";
+import { readLocal, writeLocal } from "./local-file.ts";
 import { prepareRelease, type Source } from "./prepare-release.ts";
 
 const READY_FILE = "ready.json";

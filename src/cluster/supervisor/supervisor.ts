@@ -8,8 +8,8 @@ import { ignoring } from "../store/store.ts";
 import { together } from "../together.ts";
 import type { SupervisorConfig } from "./config.ts";
 import { type Duties, readDuties } from "./duties.ts";
+import { foldersIn } from "./folders.ts";
 import { Home } from "./home.ts";
-import { foldersIn } from "./local-file.ts";
 import { contend, ordersFor } from "./orders-for.ts";
 import { Relay } from "./relay.ts";
 import { Releases } from "./releases.ts";
@@ -146,10 +146,5 @@ export class Supervisor {
 }
 
 function repeat(round: () => Promise<void>, bell: Bell, everyMs: number): (signal: AbortSignal) => Promise<void> {
-  return async (signal) => {
-    while (!signal.aborted) {
-      await round().catch(ignoring("unreachable"));
-      await bell.wait(everyMs, signal);
-    }
-  };
+  return (signal) => bell.repeat(() => round().catch(ignoring("unreachable")), everyMs, signal);
 }

@@ -2,7 +2,7 @@ import { mkdirSync, openSync, statSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { LOG_FILE, type LogLimits, rollIfFull } from "../../observe/logs/roll.ts";
-import { folderName, foldersIn } from "./local-file.ts";
+import { folderName, foldersIn } from "./folders.ts";
 
 /** It has a folder for each topology. The layout is Storm's. */
 export function artifactsFolder(logDir: string): string {

@@ -1,12 +1,12 @@
 import { addressOf, MAX_PORT } from "../../thrift/address.ts";
 import type { Address } from "../../thrift/client.ts";
+import { MAX_I32 } from "../../thrift/types.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
 import { toPlain } from "../../values/admit.ts";
 import { preview } from "../../values/json-encode.ts";
 import { NimbusError } from "./errors.ts";
 
 const PLAIN_TRANSPORT = "org.apache.storm.security.auth.SimpleTransportPlugin";
-const MAX_I32 = 2 ** 31 - 1;
 
 /** The part of an `Access` that a client needs. */
 export interface ClientAccess {

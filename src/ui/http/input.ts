@@ -1,12 +1,13 @@
 // What a request brings, checked against a schema.
+
 import type { Context } from "hono";
 import { z } from "zod";
 import { bodyOf } from "../../http/message.ts";
+import { MAX_I32 } from "../../thrift/types.ts";
 import { checkOptions } from "../../topology/options.ts";
 import { type Env, Refusal } from "./refusal.ts";
 
 const MAX_BODY_BYTES = 64 * 1024;
-const MAX_I32 = 2 ** 31 - 1;
 
 export function whole(min: number, max = MAX_I32) {
   const error = `a whole number from ${min} to ${max}`;

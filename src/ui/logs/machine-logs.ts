@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { folderName } from "../../cluster/supervisor/local-file.ts";
+import { folderName } from "../../cluster/supervisor/folders.ts";
 import { artifactsFolder } from "../../cluster/supervisor/worker-logs.ts";
 import { type FolderScan, realFoldersIn, scanFolder } from "../../observe/logs/folder-scan.ts";
 import type { Scanned } from "../../observe/logs/scan.ts";
