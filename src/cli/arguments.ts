@@ -1,12 +1,10 @@
 import { accessSync, constants, mkdirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { InvalidArgumentError } from "commander";
+import { MAX_SECS } from "../topology/setting-kinds.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { parseJsonExactly } from "../values/json-parse.ts";
 import { type Exact, TooDeepError } from "../values/value.ts";
-
-// Timers overflow at 2^31 milliseconds.
-const MAX_SECS = 2_000_000;
 
 /** Adds one `-c key=value` to those before it. */
 export function parseConfigEntry(text: string, earlier: ConfigSpec = {}): ConfigSpec {
