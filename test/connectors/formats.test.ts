@@ -73,6 +73,42 @@ test("CSV as spreadsheets save it", async () => {
   expect((await read('Al\t"two\r\nlines"', { ...CSV, delimiter: "\t", header: false })).rows).toEqual(rows);
 });
 
+test("spaces round the cells of CSV are dropped by trim, and draw a warning until that is set", async () => {
+  const padded = "name, city\nAl , Sète\n";
+  const kept = [["Al ", " Sète"]];
+  expect(await read(padded, CSV)).toMatchObject({ rows: kept, logs: [expect.stringMatching(/in put has .*"trim"/)] });
+  expect(await read(padded, { ...CSV, trim: false })).toMatchObject({ rows: kept, logs: [] });
+  expect(await read(`${padded} " Bo",  "a,\nb" \n`, { ...CSV, trim: true })).toMatchObject({
+    rows: [
+      ["Al", "Sète"],
+      [" Bo", "a,\nb"],
+    ],
+    errors: [],
+    logs: [],
+  });
+  const tabs = await read('name\tage\tcity\n\t\t "a\nb"\n', { ...CSV, trim: true, delimiter: "\t" });
+  expect(tabs.rows).toEqual([["", "a\nb"]]);
+});
+
+test("the header of a second CSV that was joined to the first is no row", async () => {
+  const { rows, errors } = await read("name,city\nAl,Ely\n\uFEFFname,city\nname,Rye\n", CSV);
+  expect(rows).toEqual([
+    ["Al", "Ely"],
+    ["name", "Rye"],
+  ]);
+  expect(errors).toEqual([[3, "name,city", expect.stringContaining("repeats the header")]]);
+  expect((await read("name\nname\n", { ...CSV, fields: ["name"] })).rows).toEqual([["name"]]);
+  expect((await read("name,city\n", { ...CSV, header: false })).rows).toEqual([["name", "city"]]);
+});
+
+test.each(['[\n  {"a": 1}\n]', '{\n  "a": 1\n}', '[{"a": 1}]'])(
+  "the JSON document %j is told how to become lines",
+  async (text) => {
+    const { errors } = await read(text, { format: "json", fields: ["a"] });
+    expect(errors[0]).toEqual([1, expect.any(String), expect.stringContaining("convert the file with jq -c")]);
+  },
+);
+
 test("a bad record goes to errors with its line, and costs no other", async () => {
   const csv = await read('name,city\n"a\nb",c\n5" disk,x\nshort\n1,2,3\n"x"y,z\nok,ok\n"open,\nrest', CSV);
   expect(csv.rows).toEqual([
@@ -115,6 +151,7 @@ test.each([
   ["name;city\n", CSV, 'has no column "name" in its header, "name;city". If ";" separates its cells'],
   ['"name";"city"\n', CSV, 'If ";" separates its cells'],
   ["Report\nname,city\n", CSV, 'set "skipLines" if a title comes first'],
+  ['"name", "city"\n', CSV, 'Set "trim" to true'],
   ["name,city,name\n", CSV, 'has "name" twice'],
 ])("a file that cannot be read at all stops the run: %#", async (content, options, message) => {
   await expect(read(content, options)).rejects.toThrow(message);
@@ -149,7 +186,7 @@ test("CSV is cut as csv-parse reads it, wherever chunks end, and reading can res
   const spell = (text) => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
   const options = readOptions.parse({ ...CSV, header: false });
   const cut = (bytes, from, size) => {
-    const format = new CsvFormat(options, undefined);
+    const format = new CsvFormat(options, undefined, () => {});
     const cutter = new Cutter(from, 1000, format.continues);
     const cuts = [];
     for (let at = from.offset; at < bytes.length; at += size) cuts.push(...cutter.push(bytes.subarray(at, at + size)));

@@ -6,11 +6,14 @@ import { ValueError } from "../../values/value.ts";
 import { BadFile, type Format } from "./format.ts";
 import type { ReadOptions } from "./format-options.ts";
 
+const TAB = 9;
+const SPACE = 32;
 const QUOTE = 34;
 
 const QUOTING_FAULTS: Partial<Record<CsvError["code"], string>> = {
   CSV_QUOTE_NOT_CLOSED: "a quote is opened and never closed",
   CSV_INVALID_CLOSING_QUOTE: "a cell goes on after its closing quote",
+  CSV_NON_TRIMABLE_CHAR_AFTER_CLOSING_QUOTE: "a cell goes on after its closing quote",
   INVALID_OPENING_QUOTE: "a cell that does not begin with a quote has one inside",
 };
 
@@ -20,9 +23,17 @@ export class CsvFormat implements Format {
   header: readonly string[] | undefined;
   readonly #delimiter: string;
   readonly #fields: readonly string[];
+  readonly #trim: boolean | undefined;
+  readonly #hasHeader: boolean;
+  readonly #warn: (problem: string) => void;
   #columns: readonly number[] | undefined;
 
-  constructor({ delimiter, fields = [], header: hasHeader }: ReadOptions, header: readonly string[] | undefined) {
+  /** `warn` takes the rest of a sentence about the file. */
+  constructor(options: ReadOptions, header: readonly string[] | undefined, warn: (problem: string) => void) {
+    const { delimiter, fields = [], header: hasHeader, trim } = options;
+    this.#trim = trim;
+    this.#hasHeader = hasHeader;
+    this.#warn = warn;
     this.#delimiter = delimiter;
     this.#fields = fields;
     this.header = hasHeader ? header : fields;
@@ -30,10 +41,9 @@ export class CsvFormat implements Format {
 
   /** Rows are cut before they are parsed, so that a bad one costs only itself and each has its offset. */
   readonly continues = (line: Buffer, isContinued: boolean): boolean => {
-    const delimiter = this.#delimiter.charCodeAt(0);
     let isQuoted = isContinued;
     for (let at = line.indexOf(QUOTE); at !== -1; at = line.indexOf(QUOTE, at + 1)) {
-      if (!isQuoted) isQuoted = at === 0 || line[at - 1] === delimiter;
+      if (!isQuoted) isQuoted = this.#beginsCell(line, at);
       else if (line[at + 1] === QUOTE) at++;
       else isQuoted = false;
     }
@@ -46,11 +56,26 @@ export class CsvFormat implements Format {
     if (isEmptyRow(cells)) return undefined;
     const { header } = this;
     this.#columns ??= this.#columnsIn(header);
+    if (this.#repeats(header, cells)) throw new ValueError("it repeats the header, as when files are joined");
     const named = header.findLastIndex((name) => name.trim() !== "") + 1;
     if (cells.length < named || !isEmptyRow(cells.slice(header.length))) {
       throw new ValueError(`it has ${plural(cells.length, "cell")}, and the file has ${plural(named, "column")}`);
     }
     return this.#columns.map((column) => cells[column] as string);
+  }
+
+  #beginsCell(line: Buffer, offset: number): boolean {
+    const delimiter = this.#delimiter.charCodeAt(0);
+    let at = offset - 1;
+    while (this.#trim && line[at] !== delimiter && (line[at] === SPACE || line[at] === TAB)) at--;
+    return at < 0 || line[at] === delimiter;
+  }
+
+  /** A lone column may well hold its own name as a value. */
+  #repeats(header: readonly string[], cells: readonly string[]): boolean {
+    return (
+      cells[0] === header[0] && this.#hasHeader && header.length > 1 && header.every((name, at) => name === cells[at])
+    );
   }
 
   #readHeader(text: string): undefined {
@@ -63,6 +88,11 @@ export class CsvFormat implements Format {
     if (isEmptyRow(cells)) return;
     this.#columns = this.#columnsIn(cells);
     this.header = cells;
+    if (this.#trim === undefined && cells.slice(1).some((name) => /^\s+\S/.test(name))) {
+      this.#warn(
+        'has spaces after the delimiters of its header, and cells keep theirs. Set "trim" to true, or to false',
+      );
+    }
   }
 
   #columnsIn(header: readonly string[]): number[] {
@@ -81,15 +111,19 @@ export class CsvFormat implements Format {
 
   #fixFor(header: string): string {
     if (/^sep=/i.test(header)) return 'Set "skipLines" to 1, and "delimiter" to what that line names';
+    if (!this.#trim && header.includes(`${this.#delimiter} "`)) return 'Set "trim" to true';
     const other = [";", "\t", "|", ","].find((each) => each !== this.#delimiter && header.includes(each));
     if (other) return `If ${describe(other)} separates its cells, set "delimiter" to that`;
     return 'Correct "fields"; or set "skipLines" if a title comes first, or "header" to false if there is none';
   }
 
   #cellsOf(text: string): string[] {
-    if (!text.includes('"')) return text.split(this.#delimiter);
+    if (!text.includes('"')) {
+      const cells = text.split(this.#delimiter);
+      return this.#trim ? cells.map((cell) => cell.trim()) : cells;
+    }
     try {
-      return parse(text, { delimiter: this.#delimiter, record_delimiter: "\n" })[0] ?? [];
+      return parse(text, { delimiter: this.#delimiter, record_delimiter: "\n", trim: this.#trim === true })[0] ?? [];
     } catch (error) {
       throw new ValueError(QUOTING_FAULTS[(error as CsvError).code] ?? (error as CsvError).message);
     }

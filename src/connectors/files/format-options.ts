@@ -22,6 +22,10 @@ export const READ_OPTIONS = {
     .boolean()
     .default(true)
     .describe("Whether CSV begins with its columns' names. If not, `fields` are in order."),
+  trim: z
+    .boolean()
+    .optional()
+    .describe("Drops spaces round the cells of CSV. Unset: keeps them, and warns if the header has them."),
   skipLines: z.int().min(0).default(0).describe("Lines to pass over at the start of each file, such as a title."),
   keepBlank: z.boolean().default(false).describe("Emits the blank lines of text too."),
   maxRecordBytes: z

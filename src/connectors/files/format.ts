@@ -16,6 +16,10 @@ export interface Format {
 /** Its message is the rest of a sentence about the file. */
 export class BadFile extends Error {}
 
+/** The first line of JSON that is printed over many. */
+const OPENS_DOCUMENT = /^[[{]\s*$/;
+const TO_LINES = "convert the file with jq -c, and '.[]' if it is one list";
+
 const isBlank = (text: string) => text.trim() === "";
 
 export function textFormat({ keepBlank }: ReadOptions): Format {
@@ -26,6 +30,9 @@ export function jsonFormat({ fields }: ReadOptions, maxDepth: number): Format {
   return {
     decode(text) {
       if (isBlank(text)) return undefined;
+      if (OPENS_DOCUMENT.test(text)) {
+        throw new ValueError(`it is not JSON by itself. Each record must be on one line: ${TO_LINES}`);
+      }
       const value = decodeJson(text, maxDepth);
       return fields ? pick(value, fields) : [value];
     },
@@ -34,7 +41,8 @@ export function jsonFormat({ fields }: ReadOptions, maxDepth: number): Format {
 
 function pick(value: Exact, fields: readonly string[]): Exact[] {
   if (typeof value !== "object" || value === null || Array.isArray(value) || value instanceof ExactNumber) {
-    throw new ValueError('it is not a JSON object, which "fields" needs');
+    const fix = Array.isArray(value) ? ". If it is a list of records, convert the file with jq -c '.[]'" : "";
+    throw new ValueError(`it is not a JSON object, which "fields" needs${fix}`);
   }
   const members = new Map(entriesOf(value));
   if (!fields.some((field) => members.has(field))) throw new ValueError(`it has none of the keys ${describe(fields)}`);

@@ -46,7 +46,7 @@ export class Reading {
     this.file = file;
     this.run = new AckedRun(from);
     this.#options = options;
-    this.#format = formatOf(options, context, from);
+    this.#format = formatOf(file, options, context, from);
     this.#cutter = new Cutter(from, options.maxRecordBytes, this.#format.continues);
     this.#beginning = from.offset === 0 ? Buffer.alloc(0) : undefined;
   }
@@ -101,8 +101,9 @@ export class Reading {
   }
 }
 
-function formatOf(options: ReadOptions, { settings }: HostContext, { header }: Progress): Format {
-  if (options.format === "csv") return new CsvFormat(options, header);
+function formatOf(file: string, options: ReadOptions, { settings, log }: HostContext, { header }: Progress): Format {
+  if (options.format === "csv")
+    return new CsvFormat(options, header, (problem) => log.warnOnce(problem, `${file} ${problem}`));
   return options.format === "json" ? jsonFormat(options, settings["shamal.value.max.depth"]) : textFormat(options);
 }
 
