@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import { describe } from "../topology/describe.ts";
 import { type Location, refuse } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
+import { parseProperties } from "./properties-file.ts";
 import { type Filters, substitute } from "./substitute.ts";
 import { readText } from "./text-file.ts";
 import type { YamlEntry, YamlMap, YamlNode } from "./yaml/node.ts";
@@ -40,7 +41,7 @@ const MAX_INCLUDES = 100;
 
 /** Throws if a file cannot be parsed: without it, most other problems would be false. */
 export async function readSections(file: string, options: FileOptions, reader: Reader): Promise<Sections> {
-  const properties = options.filter === undefined ? undefined : await readProperties(options.filter);
+  const properties = options.filter === undefined ? undefined : await readProperties(options.filter, reader);
   const { envFilter: useEnv = false, config, keepsPlaceholders = false } = options;
   const filters = { properties, useEnv, config, keepsPlaceholders };
   const main = await readOne(file, await textOf(file, "this file", { file }), filters, reader);
@@ -70,10 +71,8 @@ export function pathFrom(folder: string, path: string): string {
   return isAbsolute(path) ? path : join(folder, path);
 }
 
-async function readProperties(file: string): Promise<ReadonlyMap<string, string>> {
-  const text = await textOf(file, "the filter file", { file });
-  const { parseLines } = (await import("dot-properties")).default;
-  return new Map(parseLines(text).filter((line): line is [string, string] => Array.isArray(line)));
+async function readProperties(file: string, { warnings }: Reader): Promise<ReadonlyMap<string, string>> {
+  return parseProperties(await textOf(file, "the filter file", { file }), file, warnings);
 }
 
 async function readOne(file: string, text: string, filters: Filters, reader: Reader) {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { type Location, type Problem, refuse } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
+import { daemonKeySlip } from "./daemon-keys.ts";
 import { readText } from "./text-file.ts";
 import { exactOf, isNull } from "./yaml/node.ts";
 
@@ -29,6 +30,10 @@ export async function readStormConf(named?: string): Promise<StormConf> {
     refuse('a config file is a map of keys to values, such as "topology.workers: 2".', root.location);
   }
   const entries = root.kind === "map" ? [...root.entries] : [];
+  for (const [key, { value, location }] of entries) {
+    const message = daemonKeySlip(key, value);
+    if (message) warnings.push({ message, location });
+  }
   return {
     config: withCurrentNames(Object.fromEntries(entries.map(([key, { value }]) => [key, exactOf(value)]))),
     locations: new Map(entries.map(([key, { location }]) => [key, location])),

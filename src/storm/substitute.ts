@@ -29,6 +29,7 @@ export function substitute(written: string, file: string, filters: Filters, warn
   };
   // Blanked, since a comment's placeholder needs no value, and a value of several lines would leak out of it.
   const uncommented = written.replace(COMMENT_OR_QUOTED, (part) => (part[0] === "#" ? " ".repeat(part.length) : part));
+  const unquoted = written.replace(COMMENT_OR_QUOTED, (part) => " ".repeat(part.length));
   const starts: number[] = [];
   const replacements: { writtenStart: number; writtenEnd: number; end: number }[] = [];
   const filledLater = rangesOf(["options", ...Object.keys(SECTIONS)], written);
@@ -43,6 +44,11 @@ export function substitute(written: string, file: string, filters: Filters, warn
       const message = `${placeholder} has no value, and stays as written. ${hintFor(name, filters)}`;
       warnings.push({ message, location: locateWritten(offset) });
       return placeholder;
+    }
+    const isCut = /\s#/.test((written[offset - 1] ?? "") + value) && !value.includes("\n") && !/^["'[{]/.test(value);
+    if (isCut && unquoted[offset] === "$") {
+      const message = `the value of ${placeholder} has a "#", which begins a comment here. Put quotes round the placeholder.`;
+      warnings.push({ message, location: locateWritten(offset) });
     }
     starts.push(offset + growth);
     replacements.push({
@@ -60,7 +66,11 @@ export function substitute(written: string, file: string, filters: Filters, warn
     if (!last) return locateWritten(offset);
     return locateWritten(offset < last.end ? last.writtenStart : last.writtenEnd + offset - last.end);
   };
-  return { text, locate };
+  const filled = (from: number, to: number) =>
+    replacements
+      .filter(({ end }, index) => from <= end && (starts[index] as number) <= to)
+      .map(({ writtenStart, writtenEnd }) => written.slice(writtenStart, writtenEnd));
+  return { text, locate, filled };
 }
 
 function lookUp(name: string, { properties, useEnv }: Filters): string | undefined {

@@ -62,6 +62,30 @@ test("a syntax error comes with the placeholder that caused it", async () => {
   expect(warnings).toEqual([expect.stringContaining("Pass --filter FILE")]);
 });
 
+const withProperties = (config: string, properties: string) =>
+  loadFiles({ "t.yaml": `${WORDS}config:\n  ${config}`, "p.properties": properties }, { filter: "p.properties" });
+
+test("a syntax error names the placeholder whose value is on its line", async () => {
+  const { problems } = await withProperties('a: ${one}\n  b: "${name}"', 'one=1\nname="Al"');
+  expect(problems).toEqual([expect.stringMatching(/^t\.yaml:4:.*The value of \$\{name\} is put in as it is/)]);
+});
+
+test.each([
+  ["a=x #1", /^t\.yaml:3:8: .*begins a comment/],
+  ["a=#fff", /^t\.yaml:3:8: .*begins a comment/],
+  ["\n\na=^\\d+$", /^p\.properties:3: .*"a" loses a backslash/],
+  ["a=C:\\temp", /^p\.properties:1: .*loses a backslash/],
+  ["a=\\u12", /loses a backslash/],
+  ["b=\\\n 1\na=1\na=2", /^p\.properties:4: "a" is repeated, so its value on line 3 is ignored/],
+])("the property %j would lose something, and draws a warning", async (properties, warning) => {
+  expect((await withProperties("key: ${a}", properties)).warnings).toEqual([expect.stringMatching(warning)]);
+});
+
+test("a quoted placeholder keeps its #, and a doubled backslash is one", async () => {
+  const { spec, warnings } = await withProperties("key: '${a}'", "a=C\\:\\\\data #1");
+  expect([spec.config.key, warnings]).toEqual(["C:\\data #1", []]);
+});
+
 test("a missing filter file is a problem", async () => {
   const { problems } = await loadFiles(WORDS, { filter: "prod.properties" });
   expect(problems).toEqual(["prod.properties: the filter file does not exist."]);

@@ -1,22 +1,17 @@
-import {
-  type Alias,
-  isAlias,
-  isMap,
-  isScalar,
-  type ParsedNode,
-  parseDocument,
-  type YAMLError,
-  type YAMLMap,
-} from "yaml";
+import { type Alias, isAlias, isMap, isScalar, type ParsedNode, parseDocument, type YAMLMap } from "yaml";
 import { describe } from "../../topology/describe.ts";
 import { type Location, type Problem, refuse } from "../../topology/problem.ts";
 import type { YamlEntry, YamlMap, YamlNode } from "./node.ts";
 import { scalarValue } from "./scalar.ts";
+import { slipInPair, slipInScalar } from "./slips.ts";
+import { explainSyntax } from "./syntax-error.ts";
 
 /** Text, with the way back from an offset in it to the file that the user wrote. */
 export interface Source {
   readonly text: string;
   locate(offset: number): Location;
+  /** The placeholders whose values lie between these offsets. */
+  filled(start: number, end: number): string[];
 }
 
 const MAX_DEPTH = 64;
@@ -30,17 +25,14 @@ export function parseYaml(source: Source, warnings: Problem[]): YamlNode {
   const options = { version: "1.1", intAsBigInt: true, uniqueKeys: false, prettyErrors: false } as const;
   const { contents, errors } = parseDocument(source.text, options);
   const [error] = errors.toSorted((a, b) => a.pos[0] - b.pos[0]);
-  if (error) refuse(`this is not valid YAML: ${explain(error, source.text)}`, source.locate(error.pos[0]));
+  if (error) {
+    const isTooDeep = error.code === "RESOURCE_EXHAUSTION";
+    const reason = isTooDeep
+      ? `it is nested deeper than the limit of ${MAX_DEPTH}.`
+      : explainSyntax(error, source.text, source.filled);
+    refuse(`this is not valid YAML: ${reason}`, source.locate(error.pos[0]));
+  }
   return new TreeBuilder(source, warnings).build(contents, 0, 0).node;
-}
-
-function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {
-  if (code === "MULTIPLE_DOCS") return 'a second document starts here. Remove the "---", or use includes.';
-  if (code === "TAB_AS_INDENT") return "the line is indented with a tab. Indent with spaces.";
-  if (code === "RESOURCE_EXHAUSTION") return `it is nested deeper than the limit of ${MAX_DEPTH}.`;
-  const [line = ""] = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1);
-  const hint = /[^\S \t]/.test(line) ? " The line holds a no-break or other special space: retype its spaces." : "";
-  return `${message}, in ${describe(line.trim())}.${hint}`;
 }
 
 interface Built {
@@ -82,6 +74,7 @@ class TreeBuilder {
   #convert(parsed: Exclude<ParsedNode, Alias> | null, depth: number, offset: number): Built {
     const location = this.#source.locate(offset);
     if (parsed === null || isScalar(parsed)) {
+      if (parsed) this.#warn(slipInScalar(parsed, this.#source.text), location);
       const [text, value] = parsed ? [parsed.source, scalarValue(parsed)] : ["", null];
       return { node: { kind: "scalar", text, value, location }, size: NODE_SIZE + text.length, height: 0 };
     }
@@ -110,13 +103,16 @@ class TreeBuilder {
         continue;
       }
       const earlier = own.get(key.text)?.location.line;
-      if (earlier) {
-        const message = `${describe(key.text)} is repeated, so its value on line ${earlier} is ignored.`;
-        this.#warnings.push({ message, location });
-      }
+      if (earlier)
+        this.#warn(`${describe(key.text)} is repeated, so its value on line ${earlier} is ignored.`, location);
+      this.#warn(slipInPair(pair), location);
       own.set(key.text, { value, location });
     }
     return merged.size === 0 ? own : new Map([...merged, ...own]);
+  }
+
+  #warn(message: string | undefined, location: Location): void {
+    if (message) this.#warnings.push({ message, location });
   }
 }
 

@@ -4,7 +4,9 @@ import { parseYaml } from "../../../src/storm/yaml/parse.ts";
 import { encodeJson } from "../../../src/values/json-encode.ts";
 
 function asJson(text: string, warnings = []): string {
-  return encodeJson(exactOf(parseYaml({ text, locate: () => ({ file: "t.yaml", line: 1 }) }, warnings)));
+  return encodeJson(
+    exactOf(parseYaml({ text, locate: () => ({ file: "t.yaml", line: 1 }), filled: () => [] }, warnings)),
+  );
 }
 
 test.each(["1.0", "1.50", "1e21", "-0.0", "1234567890123456789012345678901234567890", "0.1234567890123456789012"])(
@@ -30,6 +32,38 @@ test("a repeated key takes its last value, with a warning", () => {
   const warnings = [];
   expect(asJson("{a: 1, a: 2}", warnings)).toBe('{"a":2}');
   expect(warnings).toHaveLength(1);
+});
+
+test.each([
+  ["a: “x y”", "curly quote"],
+  ["a: [‘x’]", "curly quote"],
+  ["a: 1\n\u00A0b: 2", "no-break"],
+  ["a: x\u200B", "special space"],
+  ["- a\n - b", "begins no item"],
+  ["{command: cut -d, -f1}", "a comma ends a value"],
+  ["{a:1}", 'space after the colon of "a"'],
+])("%j is valid, and draws a warning", (yaml, message) => {
+  const warnings = [];
+  asJson(yaml, warnings);
+  expect(warnings.map((each) => each.message)).toEqual([expect.stringContaining(message)]);
+});
+
+test("the same draws none where it is plainly meant", () => {
+  const warnings = [];
+  asJson('a: "“x”"\nb: north\u00A0wind\nc: run\n  --fast\nd: {e: , f: "1,000"}\ng: |\n  x\n  - y\nh:', warnings);
+  expect(warnings).toEqual([]);
+});
+
+test.each([
+  ["```yaml\na: 1\n```", "fence of Markdown"],
+  ["a: 1\n b: 2", "next line is indented further"],
+  [' a: 1\nb: ["x"]', "indented less than the first key"],
+  ["a: echo b: c", 'quotes round a value that holds ": "'],
+  ["a: 1\nb:2\nc: 3", "space after the colon"],
+  ["a: 1\nb=2", "space after the colon"],
+  ['a: "\\d+"', "use single quotes"],
+])("the syntax error in %j comes with its fix", (yaml, fix) => {
+  expect(() => asJson(yaml)).toThrow(fix);
 });
 
 const chain = (link: (previous: string) => string) =>
