@@ -23,7 +23,7 @@ class Reader {
     return this.batches.flat();
   }
 
-  run(options = {}, signal?: AbortSignal) {
+  run(options = {}, signal?: AbortSignal, more = {}) {
     const built = trident("files");
     const update = (_state, rows) => {
       this.onCommit(rows);
@@ -32,7 +32,7 @@ class Reader {
     built
       .newStream("lines", fileBatchSpout({ path: this.folder, ...options }))
       .partitionPersist("rows", { kind: "opaque", open: () => ({}) }, { update });
-    return runToEnd(built, { stateDir: this.stateDir, signal });
+    return runToEnd(built, { stateDir: this.stateDir, signal, ...more });
   }
 }
 
@@ -149,6 +149,8 @@ test("a copy in place of a file that was read is new input, with a warning", asy
 });
 
 test("a file that changes under a replay stops a transactional spout, and an opaque one reads it afresh", async () => {
+  const logs = [];
+  const log = ({ message }) => void logs.push(message);
   function run(kind) {
     const reader = new Reader({ a: "one\ntwo\n" });
     reader.onCommit = ([{ line }]) => {
@@ -156,9 +158,10 @@ test("a file that changes under a replay stops a transactional spout, and an opa
       writeFileSync(join(reader.folder, "a"), "uno\ndos\n");
       throw new Error("replay it");
     };
-    return reader.run({ kind }).then(() => reader.rows);
+    return reader.run({ kind }, undefined, { log }).then(() => reader.rows);
   }
   await expect(run("transactional")).rejects.toThrow("has changed in lines 1 to 2");
+  expect(logs).toContainEqual(expect.stringMatching(/^failed batch .*\/a has changed/));
   expect(await run("opaque")).toEqual(["uno", "dos"]);
 });
 

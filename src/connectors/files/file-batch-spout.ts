@@ -81,10 +81,12 @@ function readerOf(options: FileBatchOptions, context: HostContext): PartitionRea
       } catch (error) {
         await file?.close();
         const isGone = (error as NodeJS.ErrnoException).code === "ENOENT";
-        if (!(error instanceof BadFile || isGone) || options.kind === "opaque") throw error;
+        if (!(error instanceof BadFile || isGone)) throw error;
         const what = isGone ? "is gone, and a batch had begun to read it" : reasonOf(error);
-        context.abort(new ExplainedError(`${path} ${what}. Put it back as it was, or start afresh with new state`));
-        throw error;
+        if (options.kind !== "opaque") {
+          context.abort(new ExplainedError(`${path} ${what}. Put it back as it was, or start afresh with new state`));
+        }
+        throw new ExplainedError(`${path} ${what}`);
       }
     },
     close: () => file?.close(),
