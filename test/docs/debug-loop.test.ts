@@ -1,10 +1,7 @@
-import { mkdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { shamal, start, startShamal } from "../cli/shamal.ts";
-import { scratchFolder } from "../support/scratch-folder.ts";
 import { blocks } from "./blocks.ts";
+import { project } from "./project.ts";
 
 const [split] = blocks("python-adapter", "python");
 
@@ -16,14 +13,12 @@ test("feed prints what its page shows", async () => {
 });
 
 test("the testing page's test passes", async () => {
-  const folder = scratchFolder({
+  const folder = project({
     "split.py": split,
     "topology.yaml": blocks("python-adapter", "yaml")[0],
-    "t.mjs": blocks("testing", "js")[0],
+    "topology.test.mjs": blocks("testing", "js")[0],
   });
-  mkdirSync(join(folder, "node_modules"));
-  symlinkSync(fileURLToPath(new URL("../..", import.meta.url)), join(folder, "node_modules/shamal"));
-  expect(await start(["node", "t.mjs"], folder).ended).toMatchObject({
+  expect(await start(["node", "--test"], folder).ended).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(/pass 1/),
   });

@@ -2,14 +2,15 @@ import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { shamal, start, startShamal } from "../cli/shamal.ts";
 import { blocks } from "./blocks.ts";
+import { project } from "./project.ts";
 
 test("the TypeScript page's topology runs, by the command and as a library", async () => {
-  const [lengths, library] = blocks("typescript", "ts");
+  const [[lengths], [library]] = [blocks("typescript", "ts"), blocks("typescript", "js")];
   expect(await shamal("run lengths.ts", { "lengths.ts": lengths })).toMatchObject({
     status: 0,
     stdout: "15 letters\n",
   });
-  const { stdout } = await shamal("validate library.ts", { "lengths.ts": lengths, "library.ts": library });
+  const { stdout } = await start(["node", "main.mjs"], project({ "lengths.ts": lengths, "main.mjs": library })).ended;
   expect(stdout).toBe("15 letters\ntrue 3\n");
 });
 
@@ -85,6 +86,12 @@ describe("the bash page", () => {
     expect([status, logged(stderr).join(" ")]).toEqual([0, "line 1,0 line 2,2 line 3,3"]);
   });
 
+  test("its first bolt runs alone", async () => {
+    const feed = startShamal("feed -- bash size.sh", { "size.sh": size, "a.txt": "abc" });
+    feed.child.stdin.end("a.txt\n");
+    expect(await feed.ended).toMatchObject({ status: 0, stdout: expect.stringMatching(/^emit \["a.txt", ?3\]/) });
+  });
+
   test("its bolt that prints lines runs", async () => {
     const { status, stderr } = await runWith(words);
     expect([status, logged(stderr).join(" ")]).toEqual([0, "line,4 1,1 line,4 2,1 line,4 3,1"]);
@@ -94,4 +101,17 @@ describe("the bash page", () => {
 test("the YAML page's first topology runs", async () => {
   const { status, stderr } = await shamal("run words.yaml --duration 0.3", { "words.yaml": blocks("yaml", "yaml")[0] });
   expect([status, stderr]).toEqual([0, expect.stringMatching(/\[log:3\] .*,1\]/)]);
+});
+
+test.each([1, 2, 3])("the YAML page's example %i loads without a warning", async (index) => {
+  const examples = blocks("yaml", "yaml");
+  const parts = `import { iterableSpout } from "shamal";
+    export const lines = iterableSpout({ outputs: ["line"], source: () => [] });`;
+  const files = {
+    "t.yaml": examples[index],
+    "words.yaml": examples[0],
+    "production.yaml": "name: live",
+    "parts.ts": parts,
+  };
+  expect(await shamal("validate t.yaml", files)).toMatchObject({ status: 0, stderr: "" });
 });

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { DAEMON_KEYS } from "../../src/storm/daemon-keys.ts";
 import { readStormConf } from "../../src/storm/storm-conf.ts";
 import { isSettingKey } from "../../src/topology/settings.ts";
+import { blocks } from "../docs/blocks.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 
 async function warningsOf(text) {
@@ -25,6 +26,13 @@ test("Storm's other keys and the user's own draw none", async () => {
   const keys = ["ui.host", "nimbus.thrift.tls.port", "supervisor.thrift.port", "logviewer.https.port", "app.port"];
   expect(await warningsOf([...keys, ...DAEMON_KEYS].map((key) => `${key}: 1`).join("\n"))).toEqual([]);
 });
+
+test.each([...blocks("operations", "yaml"), ...blocks("rest", "yaml")])(
+  "the manual's example %# draws none",
+  async (text) => {
+    expect(await warningsOf(text)).toEqual([]);
+  },
+);
 
 test("each key in the manual's table for daemons is known", () => {
   const page = readFileSync(new URL("../../docs/operations.md", import.meta.url), "utf8");
