@@ -1,3 +1,4 @@
+import { quotesHint } from "../storm/quotes-hint.ts";
 import type { StormConf } from "../storm/storm-conf.ts";
 import { MAX_PORT } from "../thrift/address.ts";
 import { MAX_I32 } from "../thrift/types.ts";
@@ -59,7 +60,8 @@ export class ConfigReader {
   }
 
   wrong(key: string, rule: string): never {
-    return this.refuse(key, `${key} must be ${rule}, and is ${preview(this.#conf.config[key] ?? null)}.`);
+    const [value, demand] = [this.#conf.config[key] ?? null, `must be ${rule}`];
+    return this.refuse(key, `${key} ${demand}, and is ${preview(value)}.${quotesHint(value, demand)}`);
   }
 
   #plain(key: string): unknown {

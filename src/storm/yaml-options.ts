@@ -5,7 +5,8 @@ import { SECRET_OPTIONS } from "../topology/secret-reference.ts";
 import { toPlain } from "../values/admit.ts";
 import type { AnyBuiltin } from "./catalog.ts";
 import type { Draft } from "./draft.ts";
-import { exactOf, isNull, type YamlNode } from "./yaml/node.ts";
+import { quotesHint } from "./quotes-hint.ts";
+import { exactOf, isNull, type YamlEntry, type YamlNode } from "./yaml/node.ts";
 import type { Reader } from "./yaml/reader.ts";
 
 type Path = OptionFault["path"];
@@ -30,7 +31,9 @@ export function readOptions<S extends z.ZodType>(
   if ("options" in retried) return retried;
   const remaining = typed.faults.filter(({ path }) => retried.faults.some((other) => `${other.path}` === `${path}`));
   for (const { path, message } of remaining.length > 0 ? remaining : retried.faults) {
-    reader.report(placeOf(node, path, message.startsWith("is unknown")), `${subject(path.join("."))} ${message}`);
+    const place = placeOf(node, path, message.startsWith("is unknown"));
+    const hint = "kind" in place && place.kind === "scalar" ? quotesHint(place.value, message) : "";
+    reader.report(place, `${subject(path.join("."))} ${message}${hint}`);
   }
   return undefined;
 }
@@ -60,7 +63,7 @@ function textOr(node: YamlNode & { readonly text: string }, asText: readonly Pat
 }
 
 /** The part at `path`, or else the nearest part around it. */
-function placeOf(node: YamlNode, [step, ...rest]: Path, isKey: boolean): Pick<YamlNode, "location"> {
+function placeOf(node: YamlNode, [step, ...rest]: Path, isKey: boolean): YamlNode | YamlEntry {
   const entry = node.kind === "map" && step !== undefined ? node.entries.get(String(step)) : undefined;
   if (entry && isKey && rest.length === 0) return entry;
   const child = node.kind === "list" ? node.items[step as number] : entry?.value;
