@@ -105,8 +105,9 @@ const SIMPLE =
 test("secrets, environments and ignored files stay out, and both lists are shown", async () => {
   const kept = ["b.py", "ca.pem", "data/keep.csv", "lib/tool.jar", "node_modules/x/index.js", "t.yaml"];
   const out = [".env", ".venv/x", "__pycache__/b.pyc", "data/big.csv", "env/pyvenv.cfg", "lib/.env.local", "old.jar"];
+  const state = [".shamal/state/t/data.mdb", "storm-local/logs/worker.log"];
   const project = scratchFolder({
-    ...Object.fromEntries([...kept, ...out].map((name) => [name, SIMPLE])),
+    ...Object.fromEntries([...kept, ...out, ...state].map((name) => [name, SIMPLE])),
     ".shamalignore": "\uFEFF*.csv\r\n!keep.csv\r\n!ca.pem\r\n!node_modules/\r\n",
   });
   writeFileSync(join(project, "storm.yaml"), "password: hunter2");
@@ -116,7 +117,7 @@ test("secrets, environments and ignored files stay out, and both lists are shown
   expect(own).toEqual(kept);
   expect(entries["resources/_shamal/package.shamal.json"]).not.toContain("hunter2");
   expect(stdout).toContain(
-    "Left out: .env, .shamalignore, .venv/, __pycache__/, data/big.csv, env/, lib/.env.local, old.jar\n",
+    "Left out: .env, .shamal/, .shamalignore, .venv/, __pycache__/, data/big.csv, env/, lib/.env.local, old.jar, storm-local/\n",
   );
   for (const name of kept) expect(stdout).toContain(`  ${name}\n`);
 });

@@ -12,7 +12,7 @@ bolts: [{ id: split, builtin: log, numTasks: 8 }]
 streams: [{ from: words, to: split }]`;
 
 test("a topology is submitted, read, replaced, rebalanced and killed", { timeout: 120_000 }, async () => {
-  const { cwd, type, leave } = await terminal({ "topology.yaml": named("word-count"), "resources/empty": "" });
+  const { cwd, type, leave } = await terminal({ "topology.yaml": named("word-count") });
   await leave(commands("operations")[0], "this Nimbus leads");
   const [submit, replace] = commands("cluster");
   await type(submit);

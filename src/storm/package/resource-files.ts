@@ -8,12 +8,13 @@ import { OWN_FOLDER } from "./manifest.ts";
 
 export const IGNORE_FILE = ".shamalignore";
 
-/** Secrets, installed libraries and tools' litter. A `!` line of the ignore file takes one back. */
+/** Secrets, installed libraries, local state and tools' litter. A `!` line of the ignore file takes one back. */
 const LEFT_OUT = [
   ...[".env", ".env.*", "*.env", ".envrc", ".ssh", ".aws", ".netrc", ".npmrc", ".pypirc"],
   ...[".gnupg", ".kube", ".docker", ".git-credentials", ".pgpass", "*.keytab", "*.jks", "*.keystore"],
   ...["*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*"],
   ...[".venv", "node_modules", ".bundle", "__pycache__", "*.pyc", ".*_cache", ".tox", ".ipynb_checkpoints"],
+  ...[".shamal/", "storm-local/"],
   ...[".git", ".hg", ".svn", ".idea", ".vscode", ".DS_Store", "*.swp", "*~", "/*.jar", IGNORE_FILE],
 ];
 /** Marks a virtual environment, whatever its name. */
