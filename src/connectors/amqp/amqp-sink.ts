@@ -15,7 +15,8 @@ import { connectionOptions, MAX_NAME_BYTES, nameOption, openAmqp } from "./conne
 const MAX_HEADER_BYTES = 60_000;
 const BYTES_PER_HEADER = 6;
 
-const sinkOptions = z.strictObject({
+/** @documented */
+export const sinkOptions = z.strictObject({
   exchange: nameOption.optional().describe("It must exist. Unset: the default one, whose routing keys name queues."),
   routingKey: templateOption.optional().describe("In it, `{word}` stands for that field of the tuple. Unset: empty."),
   ...messageOptions(["CC", "BCC"]),

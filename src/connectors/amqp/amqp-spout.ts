@@ -14,6 +14,7 @@ import { connectionOptions, nameOption, openAmqp } from "./connection.ts";
 
 const MAX_HEADER_DEPTH = 8;
 
+/** @documented */
 export const spoutOptions = z.strictObject({
   queue: nameOption.min(1).describe("The queue's name."),
   declare: z

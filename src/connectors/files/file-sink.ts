@@ -12,7 +12,8 @@ import { RollingFile, withSuffix } from "./rolling-file.ts";
 
 const ROLL_CHECK_MS = 250;
 
-const fileSinkOptions = z.strictObject({
+/** @documented */
+export const fileSinkOptions = z.strictObject({
   path: z.string().min(1).describe("The file to append to. With several tasks, `out.csv` is `out-0.csv`, and so on."),
   roll: z
     .strictObject({

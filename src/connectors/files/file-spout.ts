@@ -6,7 +6,8 @@ import { findAll, isOwn, pathOption } from "./paths.ts";
 import { readerBuiltin } from "./reader-builtin.ts";
 import { type FileMark, WholeFiles } from "./whole-files.ts";
 
-const fileOptions = z.strictObject({
+/** @documented */
+export const fileOptions = z.strictObject({
   path: pathOption,
   resume: z.boolean().default(false).describe("Keeps offsets, so that the next run reads only what was not acked."),
 });

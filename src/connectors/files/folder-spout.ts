@@ -9,7 +9,8 @@ import { type Found, findFiles, isOwn, pathOption, statOf, warnOfAbsent } from "
 import { readerBuiltin } from "./reader-builtin.ts";
 import { editionOf, type FileMark, type Supply, WholeFiles } from "./whole-files.ts";
 
-const folderOptions = z.strictObject({
+/** @documented */
+export const folderOptions = z.strictObject({
   path: pathOption,
   poll: duration.prefault("500ms").describe("How often it looks for files."),
   settle: duration.prefault("1s").describe("How long a file must stay unchanged before it is taken as complete."),

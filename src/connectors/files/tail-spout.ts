@@ -7,7 +7,8 @@ import { checkFields, READ_OPTIONS } from "./format-options.ts";
 import { pathOption, warnOfAbsent } from "./paths.ts";
 import { readerBuiltin } from "./reader-builtin.ts";
 
-const tailOptions = z.strictObject({
+/** @documented */
+export const tailOptions = z.strictObject({
   path: pathOption,
   poll: duration.prefault("100ms").describe("How often it looks for new lines and files."),
   linger: duration.prefault("5s").describe("How long a rotated file must be quiet before it is closed."),

@@ -8,8 +8,8 @@ import type { RecordFields } from "./record-fields.ts";
 import { KafkaPlanner } from "./trident/planner.ts";
 import { RangeReader } from "./trident/range-reader.ts";
 
-/** What it has beside the options that every Kafka spout has. */
-const batchOptions = z.strictObject({
+/** What it has beside the options that every Kafka spout has. @documented */
+export const batchOptions = z.strictObject({
   kind: z
     .enum(["transactional", "opaque"])
     .default("opaque")

@@ -6,8 +6,8 @@ import { checkSubscription, connectionOptions, period, readOptions } from "./opt
 import { KafkaSource } from "./reading/source.ts";
 import type { RecordFields } from "./record-fields.ts";
 
-/** What it has beside the options that every Kafka spout has. */
-const spoutOptions = z.strictObject({
+/** What it has beside the options that every Kafka spout has. @documented */
+export const spoutOptions = z.strictObject({
   group: z.string().min(1).describe("The consumer group that stores the offsets."),
   resume: z.boolean().default(true).describe("When false, each run begins at `start`, whatever is stored."),
   guarantee: z

@@ -9,7 +9,8 @@ import { keyFor } from "./keys.ts";
 import { connectionOptions, Pool } from "./pool.ts";
 import { expiryIn, isRefusal } from "./session.ts";
 
-const storeBoltOptions = z.strictObject({
+/** @documented */
+export const storeBoltOptions = z.strictObject({
   key: templateOption.describe("The key, in which `{word}` stands for that field of the tuple."),
   value: valueOption,
   ttl: duration

@@ -6,7 +6,8 @@ import { connectionOptions, Pool } from "./pool.ts";
 import { isRefusal } from "./session.ts";
 import { MemcachedTable } from "./table.ts";
 
-const storeOptions = z.strictObject({ prefix: prefixOption });
+/** @documented */
+export const storeOptions = z.strictObject({ prefix: prefixOption });
 
 const options = connectionOptions.extend(storeOptions.shape);
 

@@ -11,7 +11,8 @@ import { connectionOptions, loadDriver, openMongo } from "./connection.ts";
 import { checkSize, collectionNames, filterOf, keyOptions, PATH, PATH_RULE, warnOfNoIndex } from "./documents.ts";
 import { fromBson } from "./values.ts";
 
-const lookupOptions = z.strictObject({
+/** @documented */
+export const lookupOptions = z.strictObject({
   keep: keepOption.default([]),
   fields: z
     .array(z.string().regex(PATH, PATH_RULE))

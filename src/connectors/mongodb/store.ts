@@ -6,7 +6,8 @@ import type { Caller } from "../shared/link.ts";
 import { collectionOption, connectionOptions, openMongo } from "./connection.ts";
 import { stateRows } from "./state-rows.ts";
 
-const storeOptions = z.strictObject({
+/** @documented */
+export const storeOptions = z.strictObject({
   collection: collectionOption
     .default("shamal_state")
     .describe("Holds the state of every topology. It is made if it is absent."),

@@ -17,7 +17,8 @@ import {
   warnOfNoIndex,
 } from "./documents.ts";
 
-const upsertOptions = z.strictObject({
+/** @documented */
+export const upsertOptions = z.strictObject({
   fields: pathsOption
     .optional()
     .describe(

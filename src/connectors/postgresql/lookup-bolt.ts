@@ -20,7 +20,8 @@ import { readerFor, rowOf } from "./values.ts";
 
 const name = z.string().min(1);
 
-const lookupOptions = z.strictObject({
+/** @documented */
+export const lookupOptions = z.strictObject({
   query: name.describe("A `SELECT`, with `$1`, `$2` and so on. Each row that it finds gives a tuple."),
   parameters: z.array(name).default([]).describe("The fields for `$1`, `$2` and so on."),
   fields: z.array(name).min(1).describe("What to emit: for each name, the input's field, or else the query's column."),

@@ -7,7 +7,8 @@ import { connectionOptions, openPostgres } from "./connection.ts";
 import { once } from "./exchange.ts";
 import { createTable, stateRows } from "./state-rows.ts";
 
-const storeOptions = z.strictObject({
+/** @documented */
+export const storeOptions = z.strictObject({
   table: z
     .string()
     .regex(/^[a-z_][a-z\d_]{0,49}$/, "at most 50 lower-case letters, digits and underscores, and no digit first")

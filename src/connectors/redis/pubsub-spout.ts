@@ -17,7 +17,8 @@ const BYTES_PER_MESSAGE = 200;
 
 const names = z.array(z.string().min(1)).default([]);
 
-const pubsubOptions = z.strictObject({
+/** @documented */
+export const pubsubOptions = z.strictObject({
   channels: names.describe("The channels to subscribe to."),
   patterns: names.describe("Patterns of channels, such as `news.*`."),
   ...SPOUT_OPTIONS,

@@ -9,7 +9,8 @@ import { keepOption, missingOption, queryBolt } from "../shared/query-bolt.ts";
 import { type ConnectionOptions, connectionOptions, openRedis } from "./connection.ts";
 import { addressOf, checkField, KEY_OPTIONS, TYPES } from "./key-options.ts";
 
-const lookupOptions = z.strictObject({
+/** @documented */
+export const lookupOptions = z.strictObject({
   type: z.enum(TYPES).default("string").describe("What the key holds."),
   ...KEY_OPTIONS,
   keep: keepOption.default([]),
@@ -18,7 +19,8 @@ const lookupOptions = z.strictObject({
   missing: missingOption,
 });
 
-const filterOptions = z.strictObject({
+/** @documented */
+export const filterOptions = z.strictObject({
   type: z
     .enum(["string", "hash", "set", "sorted-set", "hyperloglog", "geo"])
     .default("string")

@@ -10,7 +10,8 @@ import { storedValueOf, valueOption } from "../shared/template.ts";
 import { connectionOptions, isRefusal, openRedis } from "./connection.ts";
 import { addressOf, checkField, KEY_OPTIONS, TYPES } from "./key-options.ts";
 
-const storeBoltOptions = z.strictObject({
+/** @documented */
+export const storeBoltOptions = z.strictObject({
   type: z
     .enum([...TYPES, "stream", "publish"])
     .default("string")

@@ -6,7 +6,8 @@ import { prefixOption, tableKey } from "../shared/stored-row.ts";
 import { connectionOptions, isRefusal, openRedis, type RedisLink } from "./connection.ts";
 import { RedisTable } from "./table.ts";
 
-const storeOptions = z.strictObject({ prefix: prefixOption });
+/** @documented */
+export const storeOptions = z.strictObject({ prefix: prefixOption });
 
 const options = connectionOptions.extend(storeOptions.shape);
 

@@ -20,7 +20,8 @@ const NUMERIC_HEADERS = {
   JMSXGroupSeq: /^-?\d{1,9}$/,
 };
 
-const sinkOptions = z.strictObject({
+/** @documented */
+export const sinkOptions = z.strictObject({
   destination: templateOption.describe("Such as `/queue/orders`. In it, `{word}` stands for that field of the tuple."),
   ...messageOptions(["destination", "receipt", "transaction", "content-length", "content-type", "persistent"]),
 });

@@ -8,7 +8,8 @@ import { type Loan, type Receive, subscribedSource } from "../shared/subscribed-
 import type { StompClient } from "./client.ts";
 import { connectionOptions, openStomp } from "./connection.ts";
 
-const spoutOptions = z.strictObject({
+/** @documented */
+export const spoutOptions = z.strictObject({
   destination: z.string().min(1).describe("Such as `/queue/orders` or `/topic/news`."),
   headers: headersOption(z.string(), ["destination", "id", "ack", "receipt"]).describe(
     "More headers for the subscription, such as `selector`.",

@@ -43,7 +43,7 @@ export const spoutOptions = z
       .describe("How long a request may wait for its answer. Unset: `topology.message.timeout.secs`."),
   })
   .superRefine(({ host, token, open }, context) => {
-    if (isLoopback(host) || host === "localhost" || token !== undefined || open) return;
+    if (namesLoopback(host) || token !== undefined || open) return;
     const message = 'a loopback address, unless there is a "token", or "open: true" to let anybody post';
     context.addIssue({ code: "custom", path: ["host"], input: host, message });
   });

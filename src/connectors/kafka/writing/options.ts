@@ -3,7 +3,8 @@ import { brokersOption, connectionOptions, topicOption } from "../options.ts";
 
 const field = z.string().min(1).optional();
 
-const sinkOptions = z.strictObject({
+/** @documented */
+export const sinkOptions = z.strictObject({
   brokers: brokersOption,
   topic: topicOption.optional().describe("The topic to write. A broker that creates topics on use is asked to."),
   topicField: z
