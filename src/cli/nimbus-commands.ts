@@ -64,7 +64,9 @@ const rebalance: Declaration = (program, output, finish) =>
 const kill: Declaration = (program, output, finish) =>
   nimbusCommand(program, "kill", "kill word-count -w 0")
     .summary("end topologies on a cluster")
-    .description("Returns at once. Nimbus stops each topology's spouts, waits, and then ends its workers.")
+    .description(
+      "Ends topologies on a cluster, and returns at once. Nimbus stops each topology's spouts, waits, and then ends its workers.",
+    )
     .argument("<name...>", "the topologies' names")
     .option("-w, --wait-time-secs <secs>", WAIT, parseWait)
     .option("-i, --ignore-errors", "go on to the other names after a failure")
@@ -95,7 +97,9 @@ const monitor: Declaration = (program, output, finish) =>
 const setLogLevel: Declaration = (program, output, finish) =>
   nimbusCommand(program, "set_log_level", "set_log_level word-count -l split=DEBUG:60 -r ROOT")
     .summary("change a running topology's log levels")
-    .description("A logger is ROOT, or on Shamal a component's id, or on Apache Storm a Java logger's name.")
+    .description(
+      "Sets or takes back the levels of loggers. A logger is ROOT, or on Shamal a component's id, or on Apache Storm a Java logger's name.",
+    )
     .argument("<name>", NAME)
     .option(
       "-l, --log-setting <logger=LEVEL[:secs]>",

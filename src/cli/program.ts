@@ -11,16 +11,9 @@ import { Output } from "./output.ts";
 export async function runProgram(args: readonly string[]): Promise<number> {
   const output = new Output(logFormatIn(args));
   let status: number = EXIT.clean;
-  const program = new Command("shamal")
-    .description("Runs Apache Storm topologies, with spouts and bolts in any language and no JVM.")
-    .version(packageVersion())
-    .addHelpText("after", examples("init my-project --lang python", "run topology.yaml"))
-    .configureOutput({ writeErr: (text) => output.say("error", text.trimEnd()) })
-    .exitOverride();
-  const finish = (result: number) => {
+  const program = declareProgram(output, (result) => {
     status = result;
-  };
-  for (const declare of COMMANDS) declare(program, output, finish);
+  });
 
   try {
     await program.parseAsync(withCommandFirst(args), { from: "user" });
@@ -30,6 +23,18 @@ export async function runProgram(args: readonly string[]): Promise<number> {
     output.error(`this is a bug in Shamal; please report it.\n${error instanceof Error ? error.stack : error}`);
     return EXIT.unclean;
   }
+}
+
+/** The command, with every command below it. The one that runs gives `finish` its exit status. */
+export function declareProgram(output: Output, finish: (status: number) => void): Command {
+  const program = new Command("shamal")
+    .description("Runs Apache Storm topologies, with spouts and bolts in any language and no JVM.")
+    .version(packageVersion())
+    .addHelpText("after", examples("init my-project --lang python", "run topology.yaml"))
+    .configureOutput({ writeErr: (text) => output.say("error", text.trimEnd()) })
+    .exitOverride();
+  for (const declare of COMMANDS) declare(program, output, finish);
+  return program;
 }
 
 /** Storm takes `-c` and `--config` before the command's name too, and has a long name of its own for `-c`. */

@@ -1,6 +1,6 @@
 // The commands that let streamparse's `sparse` run with no JVM.
 import { Argument } from "commander";
-import { command, type Declaration } from "./declare.ts";
+import { command, type Declaration, examples } from "./declare.ts";
 
 export const STAND_INS = ["storm", "lein"] as const;
 
@@ -15,8 +15,10 @@ const standIns: Declaration = (program, output, finish) =>
 const standIn: Declaration = (program, output, finish) =>
   program
     .command("stand-in", { hidden: true })
-    .addArgument(new Argument("<name>").choices(STAND_INS))
-    .argument("[words...]")
+    .description("Answers as storm or lein would. The scripts that stand-ins writes run this.")
+    .addHelpText("after", examples("stand-in storm -- version"))
+    .addArgument(new Argument("<name>", "the command to stand in for").choices(STAND_INS))
+    .argument("[words...]", "its arguments")
     .action(async (name, words) =>
       finish(
         name === "storm"

@@ -29,14 +29,6 @@ describe("usage", () => {
     expect(await shamal("--version")).toEqual({ status: 0, stdout: `${manifest.version}\n`, stderr: "" });
   });
 
-  test.each(["run", "validate", "graph", "init", "feed", "replay", "serve"])(
-    "%s --help has an example",
-    async (command) => {
-      const stdout = expect.stringContaining(`Examples:\n  shamal ${command} `);
-      expect(await shamal(`${command} --help`)).toEqual({ status: 0, stdout, stderr: "" });
-    },
-  );
-
   test.each([
     ["", "Usage:"],
     ["rnu t.yaml", "Did you mean run?"],
