@@ -6,6 +6,7 @@ import { describe } from "../topology/describe.ts";
 import { formatProblem, refuse } from "../topology/problem.ts";
 import { loadTopology } from "../worker/load.ts";
 
+/** Where and how `submit` starts a topology. */
 export interface SubmitOptions {
   /** `HOST` or `HOST:PORT`. Default: `nimbus.seeds` of `config` or of `~/.storm/storm.yaml`, else localhost. */
   readonly nimbus?: string | undefined;
@@ -28,6 +29,7 @@ export interface SubmitOptions {
   readonly onProgress?: ((sentBytes: number, totalBytes: number) => void) | undefined;
 }
 
+/** A topology that Nimbus has accepted. */
 export interface Submitted {
   readonly name: string;
   /** The Nimbus that took it, as `host:port`. */

@@ -18,6 +18,7 @@ const CONNECT_MS = 10_000;
 /** Past the server's default, so that its timeout, which says more, comes first. */
 const DEFAULT_TIMEOUT_MS = 1000 * (SETTINGS["drpc.request.timeout.secs"].fallback + 10);
 
+/** How a client reaches its servers. */
 export interface DrpcClientOptions {
   /** Each is `HOST` or `HOST:PORT`. One that cannot be reached is passed over. Default: `127.0.0.1:3772`. */
   readonly servers?: readonly string[] | undefined;
@@ -31,6 +32,7 @@ export interface DrpcClientOptions {
   readonly maxArgsBytes?: number | undefined;
 }
 
+/** Calls DRPC functions. */
 export interface DrpcClient {
   /** Calls may overlap. Rejects with a `DrpcError`, or with the signal's reason. A call is never sent twice. */
   execute(name: string, args?: string, options?: { readonly signal?: AbortSignal | undefined }): Promise<string>;

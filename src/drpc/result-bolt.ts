@@ -13,6 +13,7 @@ export function resultText({ values }: AnyTuple, index: number): string {
   return typeof value === "string" ? value : encodeJson(((sourceOf(values) ?? values) as Exact[])[index] as Exact);
 }
 
+/** A bolt that answers a call, from a result and the spout's `return-info`. */
 export const drpcResult = builtin(
   {
     name: "drpc-result",

@@ -5,6 +5,7 @@ import { Intake, servingConfig } from "./intake.ts";
 
 const functionName = z.string().min(1).describe("The name by which clients call it.");
 
+/** A spout that emits each call of a function as `args` and `return-info`. */
 export const drpcSpout = builtin(
   {
     name: "drpc",

@@ -3,6 +3,7 @@ import type { LogLevel } from "../topology/component.ts";
 /** In Storm's order: a child's numeric level is an index into this. */
 export const LOG_LEVELS = ["trace", "debug", "info", "warn", "error"] as const satisfies readonly LogLevel[];
 
+/** One message of a run's log. */
 export interface LogRecord {
   readonly level: LogLevel;
   readonly message: string;

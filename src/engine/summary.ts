@@ -18,11 +18,13 @@ export interface ComponentStats {
   readonly latencyMs?: number;
 }
 
+/** What a run has done so far. */
 export interface RunStats {
   readonly elapsedSecs: number;
   readonly components: readonly ComponentStats[];
 }
 
+/** What a run did, and how it ended. */
 export interface RunSummary extends RunStats {
   /** No error stopped the run, and nothing was lost. */
   readonly clean: boolean;

@@ -6,6 +6,7 @@ import { formatProblem } from "../topology/problem.ts";
 import { loadTopology, type TopologySource } from "../worker/load.ts";
 import { runBlueprint } from "./run-blueprint.ts";
 
+/** How `run` sets a topology up, watches it and ends it. */
 export interface RunOptions {
   /** Overrides the topology's own config, and is what a function of config is given. */
   readonly config?: Config | undefined;

@@ -29,6 +29,7 @@ import { Trace } from "./trace.ts";
 
 const POLL_MS = 1;
 
+/** How `testTopology` sets a topology up, and which failures it injects. */
 export interface TestOptions {
   readonly config?: Config;
   /** The children's working directory, as for `run`. */

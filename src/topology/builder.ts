@@ -6,6 +6,7 @@ import type { BoltDefinition, SpoutDefinition } from "./definition.ts";
 import type { Hooks } from "./hooks.ts";
 import type { KEYLESS_GROUPINGS } from "./spec.ts";
 
+/** Which of a bolt's tasks get each tuple. */
 export type Grouping<FieldName = string> =
   | (typeof KEYLESS_GROUPINGS)[number]
   | { readonly fields: readonly FieldName[] }
@@ -30,6 +31,7 @@ type InputFields<G, In> = In extends readonly (infer Each)[]
     ? G[Id][(In extends { readonly stream: infer Stream } ? Stream : "default") & keyof G[Id]]
     : never;
 
+/** A component's parallelism, and its own config. */
 export interface ComponentOptions {
   /** Storm's executors. Default 1. */
   readonly parallelism?: number;

@@ -27,10 +27,12 @@ export interface AnyTuple {
   readonly isTick: boolean;
 }
 
+/** A tuple with the fields `F`. */
 export interface Tuple<F = Fields> extends AnyTuple {
   get<Name extends FieldName<F>>(field: Name): FieldType<F, Name>;
 }
 
+/** From the least severe to the most. */
 export type LogLevel = "trace" | "debug" | "info" | "warn" | "error";
 
 export type Log = { readonly [Level in LogLevel]: (message: string) => void };
@@ -92,6 +94,7 @@ export interface Output<S, Options = unknown> {
   ready(): Promise<void>;
 }
 
+/** How a spout emits. A tuple with an `id` is tracked. */
 export interface SpoutOutput<S = Streams, Id = unknown> extends Output<S, { readonly id?: Id | undefined }> {
   /** How many tuples the topology would take now: at least 1 whenever `next` is called. */
   readonly credit: number;
@@ -99,6 +102,7 @@ export interface SpoutOutput<S = Streams, Id = unknown> extends Output<S, { read
   finish(): void;
 }
 
+/** How a bolt emits, anchors, acks and fails. */
 export interface BoltOutput<S = Streams>
   extends Output<S, { readonly anchors?: AnyTuple | readonly AnyTuple[] | undefined }> {
   ack(tuple: AnyTuple): void;
@@ -110,6 +114,7 @@ export type BasicOutput<S = Streams> = Output<S>;
 
 type Done = void | Promise<void>;
 
+/** One task's instance of a spout, as `create` returns it. */
 export interface Spout<S = Streams, Id = unknown> {
   open?(out: SpoutOutput<S, Id>): Done;
   activate?(out: SpoutOutput<S, Id>): Done;
@@ -121,6 +126,7 @@ export interface Spout<S = Streams, Id = unknown> {
   close?(): Done;
 }
 
+/** One task's instance of a bolt, as `create` returns it. */
 export interface Bolt<F = Fields, Out = BoltOutput> {
   prepare?(out: Out): Done;
   /** A throw or a rejection fails the tuple. */

@@ -12,6 +12,7 @@ export interface StateKey {
   readonly key: string;
 }
 
+/** A stored value, with its key. */
 export interface StateRow extends StateKey {
   /** JSON text. */
   readonly value: string;
@@ -49,6 +50,7 @@ export interface TableName {
   readonly table: string;
 }
 
+/** Where state is kept. Implement it for a database of your own. */
 export interface StateStore {
   /** Makes the table if it is new. `signal` aborts when the task that asked has ended. */
   open(name: TableName, task: { readonly log: Log; readonly signal: AbortSignal }): Promise<StateTable>;

@@ -43,6 +43,7 @@ export interface Aggregator<F = Fields, Out = Fields> extends Reads {
   complete(state: never, emit: Emit<Out>): void;
 }
 
+/** Makes a `Combiner`, with its types inferred. */
 export function combiner<F, V extends Value>(parts: {
   init(row: F): V;
   combine(a: NoInfer<V>, b: NoInfer<V>): NoInfer<V>;
@@ -51,10 +52,12 @@ export function combiner<F, V extends Value>(parts: {
   return parts;
 }
 
+/** Makes a `Reducer`, with its types inferred. */
 export function reducer<F, V extends Value>(parts: { init(): V; reduce(value: V, row: F): V }): Reducer<F, NoInfer<V>> {
   return parts;
 }
 
+/** Makes an `Aggregator`, with its types inferred. */
 export function aggregator<F, const Outputs extends FieldList, S>(parts: {
   readonly outputs: Outputs;
   init(emit: Emit<NoInfer<RowOf<Outputs>>>): S;
@@ -64,6 +67,7 @@ export function aggregator<F, const Outputs extends FieldList, S>(parts: {
   return { ...parts, fields: fieldNames(parts.outputs ?? []) };
 }
 
+/** Counts rows. */
 export function count(): Combiner<unknown, number> {
   return { reads: [], init: () => 1, combine: (a, b) => add(a, b) as number, zero: () => 0 };
 }

@@ -11,6 +11,7 @@ import { resultFieldsOf, windowOptions } from "./options.ts";
 import { STRAY_STREAMS } from "./strays.ts";
 import { WindowBolt } from "./window-bolt.ts";
 
+/** What `windowed` gathers, for how long, and what it computes. */
 export type WindowOptions = z.input<typeof windowOptions>;
 
 type Known<O> = O & { readonly [Stray in Exclude<keyof O, keyof WindowOptions>]: never };

@@ -29,6 +29,7 @@ type ResultOf<A> =
     : { readonly [Field in keyof A]: A[Field] extends { init(row: never): infer V } ? V : never };
 type ResultsOf<All> = All extends readonly [infer A, ...infer Rest] ? ResultOf<A> & ResultsOf<Rest> : unknown;
 
+/** The size of a stream's windows, and where their rows are kept. */
 export interface WindowOptions<Length extends number | string = number | string> {
   /** A number of rows, or a duration such as `"30s"`. */
   readonly length: Length;
@@ -64,6 +65,7 @@ export interface Groups<F, K extends keyof F> {
   firstN(count: number, by: Name<F> | ((a: F, b: F) => number), options?: { readonly descending?: boolean }): Stream<F>;
 }
 
+/** A stream whose rows are grouped by the fields `K`. */
 export interface GroupedStream<F, K extends keyof F> extends Groups<F, K> {
   /** Appends what the state holds for each row's key, or nulls. */
   stateQuery<Stored>(state: TridentState<MapState, unknown, Stored>): Stream<Flat<F & Nullable<Stored>>>;

@@ -11,6 +11,7 @@ import { ChildFunction } from "./child-function.ts";
 
 const KEYS = ["command", "outputs", "env", "cwd", "build", "config"] as const;
 
+/** The options of `shellBolt` that apply to a Trident function. */
 export type ShellFunctionOptions<Outputs> = Pick<ShellOptions<Outputs, never>, (typeof KEYS)[number]>;
 
 /**

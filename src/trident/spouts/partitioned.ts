@@ -43,6 +43,7 @@ export interface PartitionReader<Range extends Value> {
   close?(): Eventually<void>;
 }
 
+/** The parts of a spout whose source has partitions. */
 export interface PartitionedOptions<Outputs, Range extends Value> {
   readonly outputs: Outputs;
   readonly config?: Config;

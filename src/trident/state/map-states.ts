@@ -10,6 +10,7 @@ import type { Guarantee, MapState, StateContext, StateDefinition } from "../cont
 import { BatchLog } from "./batch-log.ts";
 import { StoredMap } from "./stored-map.ts";
 
+/** Where a map state is kept. */
 export interface MapStateOptions {
   /** Such as `"memory"` or `{ type: "redis", url }`, or a store of your own. Default: `shamal.state.store`. */
   readonly store?: StoreSpec | StateStore | undefined;
