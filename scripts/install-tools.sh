@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka flume curl quix bytewax redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno chromium promtool otlp)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka flume curl quix bytewax redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno node20 node24 chromium promtool otlp)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -83,13 +83,13 @@ install_postgresql() {
   ln -s "usr/lib/postgresql/${server#postgresql-}/bin" "$tools/postgresql/bin"
 }
 
-# Debian has no MongoDB.
-install_mongodb() {
+# conda NAME PACKAGE: puts a program that Debian lacks in .tools/NAME/env.
+conda() {
   if ! command -v micromamba >/dev/null; then
-    echo "install-tools: MongoDB comes from conda-forge. Install micromamba, then run this again." >&2
+    echo "install-tools: $2 comes from conda-forge. Install micromamba, then run this again." >&2
     exit 1
   fi
-  micromamba create --quiet --yes --prefix "$tools/mongodb/env" --channel conda-forge mongodb=8
+  micromamba create --quiet --yes --prefix "$tools/$1/env" --channel conda-forge "$2"
 }
 
 for tool in "$@"; do
@@ -163,14 +163,17 @@ for tool in "$@"; do
       ;;
     mongodb)
       need openssl command -v openssl
-      once mongodb "$tools 8" install_mongodb
+      once mongodb "$tools 8" conda mongodb mongodb=8
       ;;
     deno) once deno 2.9.6 npm install --silent --no-audit --no-fund --prefix "$tools/deno" deno@2.9.6 ;;
+    # The oldest release that package.json allows.
+    node20) once node20 "$tools 20.19" conda node20 nodejs=20.19 ;;
+    node24) once node24 "$tools" conda node24 nodejs=24 ;;
     chromium) need chromium command -v chromium ;;
     otlp) venv otlp 'opentelemetry-proto>=1.30,<2' ;;
     promtool) once promtool debian install_promtool ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka flume curl quix bytewax redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno chromium promtool otlp." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka flume curl quix bytewax redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno node20 node24 chromium promtool otlp." >&2
       exit 2
       ;;
   esac

@@ -15,7 +15,8 @@ while [[ $# -gt 0 && $1 != -* ]]; do
   case $1 in
     clients | cluster | jars | storm | workloads) tools+=(python ruby storm) ;;
     conformance) tools+=(python ruby storm go) ;;
-    package | ruby) tools+=(ruby) ;;
+    package) tools+=(ruby deno node20 node24) ;;
+    ruby) tools+=(ruby) ;;
     streamparse) tools+=(streamparse) ;;
     daemons) tools+=(zookeeper storm streamparse) ;;
     faults) tools+=(zookeeper) ;;

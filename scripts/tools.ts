@@ -27,6 +27,9 @@ export const stockClientsDir = join(stormHome, "clients/resources");
 
 export const denoPath = join(toolsDir, "deno/node_modules/.bin/deno");
 
+/** Holds `node` and `npm`. */
+export const nodeBinDir = (major: 20 | 24) => join(toolsDir, `node${major}/env/bin`);
+
 /** Debian's ZooKeeper, with a logger. */
 export const zooKeeperClassPath = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar";
 

@@ -11,13 +11,17 @@ const PACKAGE = resolve(fileURLToPath(new URL("../..", import.meta.url)));
 const LINK = "node_modules/shamal";
 const BIN = "node_modules/.bin/shamal";
 
+const IS_DENO = "Deno" in globalThis;
+const RUNNER = IS_DENO ? "deno task" : "npm";
+
 type Language = (typeof LANGUAGES)[number];
 
 const TESTS: Record<Language, string> = {
   python: "python3 -m unittest",
   ruby: "ruby test_split.rb",
   shell: "bash test_split.sh",
-  typescript: "node --test",
+  // Deno would check types first, and fail for want of @types/node.
+  typescript: IS_DENO ? "deno test -A --no-check" : "node --test",
 };
 
 /** `shamal init`. Returns the exit status. */
@@ -42,7 +46,12 @@ export function initCommand(folder: string, { lang }: { readonly lang: Language 
     output.error(`${folder} must be a folder that can be written (${(error as NodeJS.ErrnoException).code}).`);
     return EXIT.unclean;
   }
-  const lines = [`Made ${names.sort().join(", ")}. Next:`, `  cd ${quoteWord(folder)}`, "  npm start", "  npm test"];
+  const lines = [
+    `Made ${names.sort().join(", ")}. Next:`,
+    `  cd ${quoteWord(folder)}`,
+    `  ${RUNNER} start`,
+    `  ${RUNNER} test`,
+  ];
   return printResult(...lines);
 }
 

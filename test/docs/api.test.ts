@@ -47,7 +47,7 @@ async function membersOf(checker, symbol) {
     );
 }
 
-let entries;
+let entries = [];
 
 beforeAll(async () => {
   const api = new API({ cwd: root });

@@ -14,14 +14,11 @@ function deno(...args) {
   return { stdout, stderr };
 }
 
-test.each(["values", "engine", "multilang", "thrift"])(
-  "[ci] test/%s passes under Deno",
-  { timeout: 600_000 },
-  (suite) => {
-    const { stdout } = deno("run", "-A", "node_modules/vitest/vitest.mjs", "run", `test/${suite}/`);
-    expect(stdout).toMatch(/Tests +\d+ passed/);
-  },
-);
+test("[ci] deno task test passes the values, engine, multilang and Thrift suites", { timeout: 600_000 }, () => {
+  const folders = ["values", "engine", "multilang", "thrift"].map((suite) => `test/${suite}/`);
+  const { stdout } = deno("task", "test", "--reporter=verbose", ...folders);
+  for (const folder of folders) expect(stdout).toContain(`✓ ${folder}`);
+});
 
 test("the command runs a YAML topology", () => {
   expect(deno("run", "-A", cliPath, "run", "examples/yaml/topology.yaml").stderr).toContain("[5,25]");
