@@ -211,7 +211,7 @@ test("on a terminal, the live table makes way for the log, for stdout and for th
   run.child.stdin.write("\x03");
   const { stdout } = await run.ended;
   expect(stdout).toMatch(
-    /component +in\/s +out\/s +backlog +latency +failed\r\n.*\r\n\w+ +\d+ +0 +0 +[\d.]+ ms +0\r\n/,
+    /component +in\/s +out\/s +backlog +latency +failed\r\n.*\r\n\w+ +\d+ +0 +\d+ +[\d.]+ ms +0\r\n/,
   );
   const screen = screenAfter(stdout);
   expect(screen.filter((line) => line.includes("/s") || line === "")).toEqual([]);

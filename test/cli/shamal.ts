@@ -5,11 +5,10 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { type Files, scratchFolder } from "../support/scratch-folder.ts";
 
-export const COMMAND = [
-  process.execPath,
-  ...("Deno" in globalThis ? ["run", "-A"] : []),
-  fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url)),
-];
+/** Runs a script on the runtime that runs the tests. */
+export const RUNTIME = [process.execPath, ...("Deno" in globalThis ? ["run", "-A"] : [])];
+
+export const COMMAND = [...RUNTIME, fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url))];
 
 /** Starts a program in this folder, or in one of these files, leading a process group as a shell's job does. */
 export function start([program = "", ...args]: readonly string[], files: Files | string = {}) {

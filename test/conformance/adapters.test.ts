@@ -1,4 +1,3 @@
-import process from "node:process";
 import { expect, test } from "vitest";
 import { brokenRules, check, component, documentedFindings, findingsOf, idsOf, suite, textOf } from "./support.ts";
 
@@ -20,7 +19,7 @@ test("the Python adapter passes every scenario, and between them they use each c
 });
 
 test("the JavaScript adapter passes", async () => {
-  expectAsDocumented(await check([process.execPath, component("cjs")]), "JavaScript");
+  expectAsDocumented(await check(["node", component("cjs")]), "JavaScript");
 });
 
 test("the shell adapter passes", async () => {

@@ -1,8 +1,7 @@
 import { once } from "node:events";
-import process from "node:process";
 import { expect, test } from "vitest";
 import { LmdbStore } from "../../src/state/lmdb/lmdb-store.ts";
-import { start } from "../cli/shamal.ts";
+import { RUNTIME, start } from "../cli/shamal.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 
 const BUILT = new URL("../../dist/state/lmdb/lmdb-store.js", import.meta.url);
@@ -13,7 +12,8 @@ function exitAfter(step: string) {
     const written = table.write([{ partition: 0, key: "1", value: "1" }], 1);
     await ${step};
     process.exit(3);`;
-  return once(start([process.execPath, "exit.mjs"], { "exit.mjs": script }).child, "exit");
+  // Deno looks in node_modules folders only if the script's project has a package.json.
+  return once(start([...RUNTIME, "exit.mjs"], { "exit.mjs": script, "package.json": "{}" }).child, "exit");
 }
 
 test("a process that exits during a write ends, and does not keep the folder locked", { timeout: 20_000 }, async () => {
