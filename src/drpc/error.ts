@@ -1,7 +1,7 @@
 import { ExplainedError } from "../engine/errors.ts";
 import { describe } from "../topology/describe.ts";
 
-/** The first four are Storm's. */
+/** Why a call failed. The first four are Storm's. */
 export type DrpcErrorType =
   | "INTERNAL_ERROR"
   | "SERVER_SHUTDOWN"

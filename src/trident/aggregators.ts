@@ -74,7 +74,7 @@ export function count(): Combiner<unknown, number> {
 
 type Numeric = number | bigint;
 
-/** Skips nulls and blanks, and reads a number that came as text. Integers are added exactly: a sum past 2^53 is a bigint. */
+/** The total of a field. Skips nulls and blanks, and reads a number that came as text. Integers are added exactly: a sum past 2^53 is a bigint. */
 export function sum<const Name extends string>(field: Name): Combiner<Readonly<Record<Name, Value>>, Numeric> {
   const init = (row: Readonly<Record<Name, Value>>): Numeric => {
     const value: Value = row[field] ?? 0;
@@ -87,12 +87,12 @@ export function sum<const Name extends string>(field: Name): Combiner<Readonly<R
   return { reads: [field], init, combine: add, zero: () => 0 };
 }
 
-/** Of numbers or of text. Skips nulls, and gives null if there is nothing else. */
+/** The least of numbers or of text. Skips nulls, and gives null if there is nothing else. */
 export function min<const Name extends string>(field: Name): Combiner<Readonly<Record<Name, Value>>> {
   return extreme(field, -1);
 }
 
-/** As `min`. */
+/** The greatest, as `min` gives the least. */
 export function max<const Name extends string>(field: Name): Combiner<Readonly<Record<Name, Value>>> {
   return extreme(field, 1);
 }

@@ -90,7 +90,7 @@ export interface State {
 
 /**
  * A value for each key. A key is the values of the grouped fields, or `[]` for an aggregate of the whole stream; it has
- * no exact source, so `1.0` is `1`. It comes to the task that owns its partition: see `values/partition.ts`.
+ * no exact source, so `1.0` is `1`. It comes to the task that owns its partition.
  */
 export interface MapState<V extends Value = Value> extends State {
   /** For queries, which come at any time, during a commit too. A key may come twice. */
@@ -106,7 +106,7 @@ export interface StateContext extends TaskContext {
   readonly stateName: string;
 }
 
-/** Making one does no I/O. */
+/** A state that batches are committed to. Making one does no I/O. */
 export interface StateDefinition<S extends State = State> {
   readonly kind: Guarantee;
   /** As a spout's. */

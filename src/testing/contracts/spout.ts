@@ -25,6 +25,7 @@ export interface SpoutRig {
 }
 
 /**
+ * The checks that a reliable spout must pass.
  * `setUp` gets the run's working directory, which is new, and is removed afterwards. A check fails once nothing has
  * moved for `patienceMs`: 60,000 by default. It takes about half a minute, and needs `ps`.
  */

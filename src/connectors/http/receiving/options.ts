@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isLoopback, MAX_PORT } from "../../../thrift/address.ts";
+import { MAX_PORT, namesLoopback } from "../../../thrift/address.ts";
 import { timeoutOption, tokenOption } from "../options.ts";
 
 const pem = z.string().min(1);
