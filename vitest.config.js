@@ -17,8 +17,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/integration/**"],
-    // Most tests wait on child processes, so even two cores keep three busy.
-    maxWorkers: 3,
+    // Most tests wait on child processes, so even two cores keep four busy.
+    maxWorkers: 4,
     testTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
   },

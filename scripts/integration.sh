@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the named areas need, then runs their tests.
-# Usage: npm run test:integration -- AREA... [VITEST OPTION...]
+# Usage: npm run test:integration -- AREA... [--install-only | VITEST OPTION...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -33,5 +33,6 @@ done
 [[ ${#folders[@]} -gt 0 ]] || usage "no area given"
 
 scripts/install-tools.sh "${tools[@]}"
+[[ ${1-} != --install-only ]] || exit 0
 npm run --silent build
 exec npx vitest run --config test/integration/vitest.config.js "${folders[@]}" "$@"

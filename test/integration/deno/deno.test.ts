@@ -14,8 +14,14 @@ function deno(...args) {
   return { stdout, stderr };
 }
 
-test("[ci] deno task test passes the values, engine, multilang and Thrift suites", { timeout: 600_000 }, () => {
-  const folders = ["values", "engine", "multilang", "thrift"].map((suite) => `test/${suite}/`);
+test.each([
+  [
+    "[ci] the values, engine and Thrift suites, and children's values",
+    ["values/", "engine/", "thrift/", "multilang/values"],
+  ],
+  ["the multilang suite", ["multilang/"]],
+])("deno task test passes %s", { timeout: 600_000 }, (_, suites) => {
+  const folders = suites.map((suite) => `test/${suite}`);
   const { stdout } = deno("task", "test", "--reporter=verbose", ...folders);
   for (const folder of folders) expect(stdout).toContain(`✓ ${folder}`);
 });
