@@ -9,6 +9,7 @@ export default defineConfig({
     ...base.test,
     include: ["test/integration/**/*.test.ts"],
     exclude: [],
+    env: { PATH: base.test.env.PATH },
     // A JVM or a second test runner takes every core that a small machine has.
     fileParallelism: false,
     testTimeout: 180_000,
