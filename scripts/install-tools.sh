@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the linters, the integration tests and the benchmark need into .tools/. Safe to run again.
-# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka flume curl quix bytewax redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno node20 node24 chromium promtool otlp)
+# Usage: scripts/install-tools.sh TOOL...    (tools: base linters python streamparse ruby go storm zookeeper kafka flume quix bytewax redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno node20 node24 chromium promtool otlp)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .tools
@@ -98,6 +98,7 @@ for tool in "$@"; do
       need python3 command -v python3
       need jq command -v jq
       need procps command -v ps
+      need curl command -v curl
       ;;
     linters)
       need shellcheck command -v shellcheck
@@ -141,7 +142,6 @@ for tool in "$@"; do
       need maven command -v mvn
       once flume "$(cksum <scripts/flume/pom.xml)" mvn -q -B -f scripts/flume/pom.xml validate -Dhome="$tools/flume"
       ;;
-    curl) need curl command -v curl ;;
     quix) venv quix quixstreams==3.28.1 ;;
     bytewax) venv bytewax bytewax==0.21.1 ;;
     redis) need redis-server command -v redis-server ;;
@@ -173,7 +173,7 @@ for tool in "$@"; do
     otlp) venv otlp 'opentelemetry-proto>=1.30,<2' ;;
     promtool) once promtool debian install_promtool ;;
     *)
-      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka flume curl quix bytewax redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno node20 node24 chromium promtool otlp." >&2
+      echo "install-tools: unknown tool \"$tool\". Choose from: base linters python streamparse ruby go storm zookeeper kafka flume quix bytewax redis memcached beanstalkd rabbitmq activemq postgresql mongodb deno node20 node24 chromium promtool otlp." >&2
       exit 2
       ;;
   esac

@@ -22,7 +22,7 @@ while [[ $# -gt 0 && $1 != -* ]]; do
     faults) tools+=(zookeeper) ;;
     deno) tools+=(deno) ;;
     state | trident) tools+=(python ruby storm zookeeper) ;;
-    connectors) tools+=(storm zookeeper kafka curl redis memcached beanstalkd postgresql) ;;
+    connectors) tools+=(storm zookeeper kafka redis memcached beanstalkd postgresql) ;;
     ui) tools+=(chromium promtool otlp python streamparse) ;;
     chaos) ;;
     *) usage "unknown area \"$1\"" ;;

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PEERS } from "../../src/connectors/shared/peer.ts";
 import { startShamal } from "../cli/shamal.ts";
+import { startCollector } from "../telemetry/collector.ts";
 import { blocks } from "./blocks.ts";
+import { commands, terminal } from "./terminal.ts";
 
 const block = (language) => blocks("metrics", language)[0];
 
@@ -19,4 +21,15 @@ test("the metrics page's topology gives the report that the page shows", async (
 
 test("it names the versions that the package asks for", () => {
   for (const [, name, range] of block("sh").matchAll(/"(@.+?)@(.+?)"/g)) expect(range).toBe(PEERS[name]);
+});
+
+test("its command sends traces to a collector", async () => {
+  const { endpoint, requests } = await startCollector(200);
+  const { type } = await terminal({
+    "topology.yaml": block("yaml"),
+    "split.py": block("python"),
+    "audit.ts": block("ts"),
+  });
+  await type(commands("metrics")[1].replace("http://localhost:4318", endpoint));
+  expect(requests[0]).toMatchObject({ url: "/v1/traces" });
 });
