@@ -99,6 +99,7 @@ for tool in "$@"; do
       need jq command -v jq
       need procps command -v ps
       need curl command -v curl
+      need openssl command -v openssl
       ;;
     linters)
       need shellcheck command -v shellcheck
