@@ -1,7 +1,9 @@
 // From tuples to requests.
+
 import { Buffer } from "node:buffer";
 import type { AnyTuple } from "../../../topology/component.ts";
 import { ValueError } from "../../../values/value.ts";
+import { groupBy } from "../../shared/chunks.ts";
 import { exactField, jsonListOf, jsonOf, payloadOf } from "../../shared/encode.ts";
 import { compileQuoted, storedValueOf } from "../../shared/template.ts";
 import type { SinkOptions } from "./options.ts";
@@ -65,12 +67,7 @@ export function bodyOf(items: readonly Item[], options: SinkOptions): string | B
 export function byRequest(items: readonly Item[]): Iterable<readonly Item[]> {
   const { path, headers } = items[0] as Item;
   if (items.every((item) => item.path === path && item.headers === headers)) return [items];
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = item.headers.length === 0 ? item.path : [item.path, ...item.headers].join("\n");
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups.values();
+  return groupBy(items, (item) =>
+    item.headers.length === 0 ? item.path : [item.path, ...item.headers].join("\n"),
+  ).values();
 }

@@ -1,4 +1,5 @@
 import type * as Kafka from "@platformatic/kafka";
+import { groupBy } from "../../shared/chunks.ts";
 import { loadPeer } from "../../shared/peer.ts";
 
 /**
@@ -24,17 +25,6 @@ export function partitionName({ topic, partition }: TopicPartition): string {
 export function placeOf(name: string): TopicPartition {
   const dash = name.lastIndexOf("-");
   return { topic: name.slice(0, dash), partition: Number(name.slice(dash + 1)) };
-}
-
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** Requests list partitions under their topics. */

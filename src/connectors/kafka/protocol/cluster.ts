@@ -1,9 +1,10 @@
 import { StartError } from "../../../engine/errors.ts";
+import { formatAddress } from "../../../thrift/address.ts";
 import type { TaskContext } from "../../../topology/component.ts";
 import { reasonOf, retrying } from "../../shared/retry.ts";
 import type { Address, ConnectionSettings } from "../options.ts";
 import { type Client, loadClient, partitionName, type TopicPartition } from "./client.ts";
-import { addressText, Connections, type Lane, type Request } from "./connections.ts";
+import { Connections, type Lane, type Request } from "./connections.ts";
 import { faultOfCode, isTransient, KafkaFault } from "./faults.ts";
 
 const UNKNOWN_TOPIC = 3;
@@ -114,8 +115,8 @@ export class Cluster {
   }
 
   #intern({ host, port }: Address): Address {
-    const broker = this.#brokers.get(addressText({ host, port })) ?? { host, port };
-    this.#brokers.set(addressText(broker), broker);
+    const broker = this.#brokers.get(formatAddress({ host, port })) ?? { host, port };
+    this.#brokers.set(formatAddress(broker), broker);
     return broker;
   }
 }

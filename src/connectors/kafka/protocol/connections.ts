@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import type { Connection, ConnectionOptions } from "@platformatic/kafka";
+import { formatAddress } from "../../../thrift/address.ts";
 import { tlsSettings } from "../../shared/tls.ts";
 import type { Address, ConnectionSettings } from "../options.ts";
 import type { Client } from "./client.ts";
@@ -18,10 +19,6 @@ interface Opened {
   readonly ready: Promise<void>;
   /** What broke it. The requests that were under way hear only that it closed. */
   failure?: Error;
-}
-
-export function addressText({ host, port }: Address): string {
-  return `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
 }
 
 /** Connections to brokers, made on use, and made again after a failure. */
@@ -47,7 +44,7 @@ export class Connections {
   /** Gives the response even if it holds error codes, since those are by partition. Rejects with a `KafkaFault`. */
   async ask<T>(broker: Address, lane: Lane, request: Request<T>): Promise<T> {
     if (this.#isClosed) throw new KafkaFault("the task has stopped", false);
-    const key = `${lane} ${addressText(broker)}`;
+    const key = `${lane} ${formatAddress(broker)}`;
     const opened = this.#open.get(key) ?? this.#connect(key, broker);
     const { connection, ready } = opened;
     try {
@@ -56,7 +53,7 @@ export class Connections {
     } catch (error) {
       if (error instanceof this.#client.ResponseError) return (error as { response?: T }).response as T;
       this.#drop(key, connection);
-      throw faultOfError(this.#client, opened.failure ?? error, addressText(broker));
+      throw faultOfError(this.#client, opened.failure ?? error, formatAddress(broker));
     }
   }
 
@@ -86,7 +83,7 @@ export class Connections {
     const { apiKeys } = await this.#client.apiVersionsV3.api.async(connection, "shamal", "1");
     // The newest request that we send is this one's version 4.
     if (apiKeys.some(({ apiKey, maxVersion }) => apiKey === FIND_COORDINATOR && maxVersion >= 4)) return;
-    throw new KafkaFault(`${addressText(broker)} is older than Kafka 3.0, which is the oldest that works`, false);
+    throw new KafkaFault(`${formatAddress(broker)} is older than Kafka 3.0, which is the oldest that works`, false);
   }
 
   #drop(key: string, connection: Connection): void {

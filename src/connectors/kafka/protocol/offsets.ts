@@ -1,4 +1,5 @@
-import { byTopic, groupBy, partitionName, type TopicPartition } from "./client.ts";
+import { groupBy } from "../../shared/chunks.ts";
+import { byTopic, partitionName, type TopicPartition } from "./client.ts";
 import type { Cluster } from "./cluster.ts";
 
 const READ_COMMITTED = 1;

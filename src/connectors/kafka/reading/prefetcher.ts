@@ -1,7 +1,7 @@
+import { formatAddress } from "../../../thrift/address.ts";
+import { groupBy } from "../../shared/chunks.ts";
 import type { Address, ReadSettings } from "../options.ts";
-import { groupBy } from "../protocol/client.ts";
 import type { Cluster } from "../protocol/cluster.ts";
-import { addressText } from "../protocol/connections.ts";
 import { PARTITION_FETCH_BYTES } from "../protocol/fetch.ts";
 import type { Cursor } from "./cursor.ts";
 import { type Refilling, refill } from "./refill.ts";
@@ -34,7 +34,7 @@ export class Prefetcher {
       if (cursors.reduce((sum, cursor) => sum + cursor.bufferedBytes, 0) >= PARTITION_FETCH_BYTES) continue;
       this.#busy.add(leader);
       this.#cluster
-        .retrying(`read from Kafka at ${addressText(leader)}`, () => this.#fetch(leader))
+        .retrying(`read from Kafka at ${formatAddress(leader)}`, () => this.#fetch(leader))
         .catch(this.#client.failed)
         .finally(() => {
           this.#busy.delete(leader);

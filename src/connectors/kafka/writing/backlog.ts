@@ -1,3 +1,4 @@
+import { chunksByWeight } from "../../shared/chunks.ts";
 import type { TopicPartition } from "../protocol/client.ts";
 import type { Outgoing } from "../protocol/write-batch.ts";
 
@@ -8,20 +9,11 @@ const MAX_BATCH_BYTES = 1_000_000;
 export class Backlog {
   readonly place: TopicPartition;
   /** The next to send is last. */
-  readonly #batches: Outgoing[][] = [];
+  readonly #batches: Outgoing[][];
 
   constructor(place: TopicPartition, records: readonly Outgoing[]) {
     this.place = place;
-    let room = 0;
-    for (const record of records) {
-      if (record.maxBytes > room) {
-        this.#batches.push([]);
-        room = MAX_BATCH_BYTES;
-      }
-      this.head.push(record);
-      room -= record.maxBytes;
-    }
-    this.#batches.reverse();
+    this.#batches = chunksByWeight(records, ({ maxBytes }) => maxBytes, MAX_BATCH_BYTES).reverse();
   }
 
   get isEmpty(): boolean {

@@ -1,5 +1,6 @@
 import { ExplainedError } from "../../../engine/errors.ts";
-import { groupBy, partitionName } from "../protocol/client.ts";
+import { groupBy } from "../../shared/chunks.ts";
+import { partitionName } from "../protocol/client.ts";
 import { Cluster, type Owner } from "../protocol/cluster.ts";
 import { KafkaFault } from "../protocol/faults.ts";
 import { produce } from "../protocol/produce.ts";
