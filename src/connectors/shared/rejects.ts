@@ -8,7 +8,7 @@ import { preview } from "../../values/json-encode.ts";
 import type { Value } from "../../values/value.ts";
 import { reasonOf } from "./retry.ts";
 
-export const ERRORS = "errors";
+const ERRORS = "errors";
 
 /** For a spout's `streams`. */
 export const ERROR_STREAMS = { [ERRORS]: { record: field(), error: field<string>(), position: field<Fields>() } };
@@ -31,19 +31,32 @@ export class Reject {
    * it goes to the log. Call it again to replay it.
    */
   emit(out: Pick<SpoutOutput, "emit">, id: unknown, context: HostContext): void {
-    const [record, error, position] = this.values;
-    if (!this.#isOnFile) {
-      const letter = { component: context.componentId, stream: ERRORS, fields: ["record", "position"] };
-      this.#isOnFile = appendDeadLetter({ ...letter, values: [record, position] }, error, context);
-    }
+    this.#isOnFile ||= this.#file(context);
     if (out.emit(this.values, { stream: ERRORS, id }).length > 0 || this.#isOnFile) return;
-    context.log.warnOnce(ERRORS, `to keep bad records, read the stream "${ERRORS}" or set shamal.dead.letter.file`);
-    const place = Object.entries(position).map(([key, value]) => `${key} ${preview(value)}`);
-    context.log.warn(`passed over the record at ${place.join(", ")}: ${error}. It is ${preview(record, 2000)}`);
+    const place = Object.entries(this.values[2]).map(([key, value]) => `${key} ${preview(value)}`);
+    this.#log(place.join(", "), `read the stream "${ERRORS}" or set shamal.dead.letter.file`, context);
+  }
+
+  /** For a batch, which has no stream for errors: sends it to the dead-letter file, or else to the log. */
+  setAside(place: string, context: HostContext): void {
+    if (!this.#file(context)) this.#log(place, "set shamal.dead.letter.file", context);
+  }
+
+  #file(context: HostContext): boolean {
+    const [record, error, position] = this.values;
+    const letter = { component: context.componentId, stream: ERRORS, fields: ["record", "position"] };
+    return appendDeadLetter({ ...letter, values: [record, position] }, error, context);
+  }
+
+  #log(place: string, fix: string, { log }: HostContext): void {
+    const [record, error] = this.values;
+    log.warnOnce(ERRORS, `to keep bad records, ${fix}`);
+    log.warn(`passed over the record at ${place}: ${error}. It is ${preview(record, 2000)}`);
   }
 }
 
 /** Never bytes, which a child that speaks JSON could not be given. */
 export function readable(bytes: Uint8Array): Value {
-  return isUtf8(bytes) ? Buffer.from(bytes).toString() : { base64: Buffer.from(bytes).toString("base64") };
+  const buffer = Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes);
+  return isUtf8(buffer) ? buffer.toString() : { base64: buffer.toString("base64") };
 }

@@ -1,9 +1,9 @@
 // From records to the values of tuples.
-import { type Buffer, isUtf8 } from "node:buffer";
+import type { Buffer } from "node:buffer";
 import type { Fields } from "../../../topology/component.ts";
 import { type Exact, objectFromEntries, ValueError } from "../../../values/value.ts";
 import { type Decoder, decoderFor } from "../../shared/decode.ts";
-import { Reject } from "../../shared/rejects.ts";
+import { Reject, readable } from "../../shared/rejects.ts";
 import { reasonOf } from "../../shared/retry.ts";
 import type { ReadSettings } from "../options.ts";
 import type { TopicPartition } from "../protocol/client.ts";
@@ -21,7 +21,7 @@ export function rowMaker(settings: Pick<ReadSettings, "fields" | "format" | "key
     key: ({ key }) => key && keyOf(key, decodeKey),
     value: ({ value }) => value && decodeValue(value),
     timestamp: ({ timestamp }) => timestamp,
-    headers: ({ headers }) => objectFromEntries(headers.map(([name, value]) => [name, value && headerOf(value)])),
+    headers: ({ headers }) => objectFromEntries(headers.map(([name, value]) => [name, value && readable(value)])),
   };
   const chosen = settings.fields.map((field) => getters[field]);
   return (record, place) => {
@@ -43,9 +43,4 @@ function keyOf(key: Buffer, decode: Decoder): Exact {
   } catch (error) {
     throw new ValueError(`its key does not fit "keyFormat": ${reasonOf(error)}`);
   }
-}
-
-/** Never bytes, which a child that speaks JSON could not be given. */
-function headerOf(value: Buffer): Exact {
-  return isUtf8(value) ? value.toString() : { base64: value.toString("base64") };
 }

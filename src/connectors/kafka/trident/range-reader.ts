@@ -1,11 +1,9 @@
 import { ExplainedError } from "../../../engine/errors.ts";
 import type { HostContext } from "../../../engine/hosting.ts";
-import { appendDeadLetter } from "../../../multilang/dead-letter.ts";
 import type { RowOutput } from "../../../trident/contracts.ts";
 import type { PartitionReader } from "../../../trident/spouts/partitioned.ts";
-import { preview } from "../../../values/json-encode.ts";
 import type { Values } from "../../../values/value.ts";
-import { ERRORS, Reject } from "../../shared/rejects.ts";
+import { Reject } from "../../shared/rejects.ts";
 import { FatalInput } from "../../shared/source-spout.ts";
 import type { ReadSettings } from "../options.ts";
 import { placeOf } from "../protocol/client.ts";
@@ -64,7 +62,7 @@ export class RangeReader implements PartitionReader<OffsetRange> {
   #emitFetched(cursor: Cursor, to: number, out: RowOutput): void {
     for (let record = cursor.next(to); record; record = cursor.next(to)) {
       const row = this.#rowOf(record, cursor);
-      if (row instanceof Reject) this.#setAside(row, `offset ${record.offset} of ${cursor.name}`);
+      if (row instanceof Reject) row.setAside(`offset ${record.offset} of ${cursor.name}`, this.#context);
       else out.emit(row as Values);
     }
   }
@@ -77,14 +75,5 @@ export class RangeReader implements PartitionReader<OffsetRange> {
     if (cursor.fetchOffset > before) return;
     const message = `${cursor.name} has nothing at offset ${before}, though a batch reaches to ${to}`;
     throw cursor.fetchOffset === before ? new KafkaFault(message, true) : new ExplainedError(message);
-  }
-
-  /** A batch has no stream for errors. */
-  #setAside({ values: [record, error, position] }: Reject, where: string): void {
-    const { componentId: component, log } = this.#context;
-    const letter = { component, stream: ERRORS, fields: ["record", "position"], values: [record, position] };
-    if (appendDeadLetter(letter, error, this.#context)) return;
-    log.warnOnce(ERRORS, "to keep bad records, set shamal.dead.letter.file");
-    log.warn(`passed over the record at ${where}: ${error}. It is ${preview(record, 2000)}`);
   }
 }
