@@ -1,8 +1,10 @@
 // One connection to a broker, for protocols in which a message belongs to the connection that carried it.
-import { connect, isIP, type Socket } from "node:net";
-import { type ConnectionOptions, connect as connectSecurely } from "node:tls";
+
+import type { Socket } from "node:net";
+import type { ConnectionOptions } from "node:tls";
 import { ExplainedError } from "../../engine/errors.ts";
 import { duration } from "../../topology/options.ts";
+import { dial } from "./dial.ts";
 
 const SILENT_BEATS = 3;
 const GOODBYE_MS = 5000;
@@ -69,9 +71,7 @@ export class Session {
 
   /** What is written in one turn of the event loop goes out together. */
   openSocket({ host, port, tls }: Endpoint): { socket: Socket; write(data: string | Uint8Array): void } {
-    const socket = tls
-      ? connectSecurely({ host, port, ...(isIP(host) === 0 && { servername: host }), ...tls })
-      : connect({ host, port });
+    const socket = dial(host, port, tls);
     socket.setNoDelay().on("error", this.end);
     socket.on("close", () => this.end(new Error("the server closed the connection")));
     this.signal.addEventListener("abort", () => socket.destroy());

@@ -2,10 +2,10 @@ import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { type OutgoingHttpHeaders, Agent as PlainAgent, type RequestOptions } from "node:http";
 import { Agent as SecureAgent } from "node:https";
-import { connect, isIP } from "node:net";
 import { unescape as percentDecoded } from "node:querystring";
-import { type ConnectionOptions, connect as connectSecurely } from "node:tls";
+import type { ConnectionOptions } from "node:tls";
 import { conceal, maskThese } from "../../../secrets/mask.ts";
+import { dial } from "../../shared/dial.ts";
 import { tlsSettings } from "../../shared/tls.ts";
 import { CONTENT_TYPES, type Item } from "./encode.ts";
 import { type Answer, exchange } from "./exchange.ts";
@@ -38,8 +38,7 @@ export class Client {
   async reach(): Promise<void> {
     const { protocol, host, port } = placeOf(this.#server);
     const isSecure = protocol === "https:";
-    const name = isIP(host) ? {} : { servername: host };
-    const socket = isSecure ? connectSecurely({ host, port, ...name, ...this.#tls }) : connect(port, host);
+    const socket = dial(host, port, isSecure ? this.#tls : undefined);
     const waitMs = Math.max(this.#options.connectTimeout, 1000);
     socket.setTimeout(waitMs, () => socket.destroy(new Error(`no connection was made within ${waitMs} ms`)));
     await once(socket, isSecure ? "secureConnect" : "connect").finally(() => socket.destroy());
