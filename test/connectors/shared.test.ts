@@ -1,12 +1,15 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { admit } from "../../src/cluster/nimbus/admission.ts";
 import { keyFor, serverChooser } from "../../src/connectors/memcached/keys.ts";
 import { AckedRun } from "../../src/connectors/shared/acked-run.ts";
 import { loadPeer, PEERS } from "../../src/connectors/shared/peer.ts";
+import { repeat } from "../../src/connectors/shared/periods.ts";
 import { Replays } from "../../src/connectors/shared/replays.ts";
 import { retrying } from "../../src/connectors/shared/retry.ts";
+import { openSessions } from "../../src/connectors/shared/session-link.ts";
 import { obstaclesToStorm } from "../../src/storm/package/portability.ts";
 import { loadFiles } from "../support/load-files.ts";
 
@@ -47,6 +50,22 @@ test("retrying ends at a lasting error, at its time limit, and when its task doe
   await expect(retrying({ ...how, isTransient: () => false }, refuse)).rejects.toThrow("cannot dial: a; b");
   await expect(retrying({ ...how, giveUpMs: 10 }, refuse)).rejects.toThrow("cannot dial");
   await expect(retrying({ ...how, log: { warn: () => stopping.abort() } }, refuse)).rejects.toThrow("cannot dial");
+});
+
+const YEAR_MS = 365 * 864e5;
+
+test("a period that is too long for a timer does not end at once", async () => {
+  let rounds = 0;
+  await repeat(YEAR_MS, AbortSignal.timeout(30), async () => void rounds++);
+  expect(rounds).toBe(0);
+});
+
+test("a connectTimeout that is too long for a timer still lets a connection be made", async () => {
+  const endpoint = { what: "a broker", host: "127.0.0.1", port: 0, tls: undefined, connectTimeoutMs: YEAR_MS };
+  const caller = { log: { info() {}, warn() {} }, signal: AbortSignal.timeout(1000) };
+  const link = await openSessions(endpoint, caller, (session) => sleep(30, { session }));
+  expect(link.generation).toBe(1);
+  link.close();
 });
 
 test("a missing client gives the command that installs a version that we take", async () => {

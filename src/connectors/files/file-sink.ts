@@ -4,8 +4,8 @@ import { every } from "../../engine/clock.ts";
 import { StartError } from "../../engine/errors.ts";
 import type { HostContext } from "../../engine/hosting.ts";
 import { builtin } from "../../topology/builtin.ts";
-import { duration } from "../../topology/options.ts";
 import { batchedSink, type Sink } from "../shared/batched-sink.ts";
+import { period } from "../shared/periods.ts";
 import { reasonOf } from "../shared/retry.ts";
 import { lineFormat, writeOptions } from "./line-format.ts";
 import { RollingFile, withSuffix } from "./rolling-file.ts";
@@ -18,10 +18,7 @@ export const fileSinkOptions = z.strictObject({
   roll: z
     .strictObject({
       bytes: z.int().min(1).optional().describe("Once it is this large."),
-      every: duration
-        .refine((ms) => ms > 0, "above zero")
-        .optional()
-        .describe("At each multiple of this on the UTC clock."),
+      every: period.optional().describe("At each multiple of this on the UTC clock."),
       gzip: z.boolean().default(false).describe("Compresses the renamed file."),
     })
     .refine(({ bytes, every }) => bytes ?? every, 'a map with "bytes", "every" or both')

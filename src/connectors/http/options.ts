@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { duration } from "../../topology/options.ts";
 import { isMeantAsReference } from "../../topology/secret-reference.ts";
+import { MAX_TIMER_MS } from "../shared/periods.ts";
 
 /** What fits after `Bearer`. */
 export const tokenOption = z
@@ -8,5 +9,4 @@ export const tokenOption = z
   .refine((text) => isMeantAsReference(text) || /^[!-~]+$/.test(text), "ASCII text without spaces")
   .optional();
 
-/** A timer that is any longer fires at once. */
-export const timeoutOption = duration.refine((ms) => ms > 0 && ms < 2 ** 31, "above zero, and below 24 days");
+export const timeoutOption = duration.refine((ms) => ms > 0 && ms <= MAX_TIMER_MS, "above zero, and below 24 days");

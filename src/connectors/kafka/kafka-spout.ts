@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { type About, builtin } from "../../topology/builtin.ts";
+import { period } from "../shared/periods.ts";
 import { retryOption } from "../shared/replays.ts";
 import { type RecordSpout, sourceSpout } from "../shared/source-spout.ts";
-import { checkSubscription, connectionOptions, period, readOptions } from "./options.ts";
+import { checkSubscription, connectionOptions, readOptions } from "./options.ts";
 import { KafkaSource } from "./reading/source.ts";
 import type { RecordFields } from "./record-fields.ts";
 

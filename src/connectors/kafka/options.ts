@@ -1,7 +1,9 @@
 // The options that Kafka's spouts and sinks share.
+
 import { z } from "zod";
 import { callback, duration } from "../../topology/options.ts";
 import { decodingOption } from "../shared/decode.ts";
+import { period } from "../shared/periods.ts";
 import { tlsOption } from "../shared/tls.ts";
 
 export interface Address {
@@ -29,8 +31,6 @@ function addressOf(text: string): Address | undefined {
   const [, ipv6, host = ipv6, port = DEFAULT_PORT] = ADDRESS.exec(text) ?? [];
   return host !== undefined && Number(port) > 0 && Number(port) < 2 ** 16 ? { host, port: Number(port) } : undefined;
 }
-
-export const period = duration.refine((ms) => ms > 0, "above zero");
 
 const sasl = z
   .strictObject({

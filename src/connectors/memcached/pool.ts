@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { StartError } from "../../engine/errors.ts";
-import { type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
+import { attemptMs, type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
 import { loadPeer } from "../shared/peer.ts";
 import { tlsOption, tlsSettings } from "../shared/tls.ts";
 import { serverChooser } from "./keys.ts";
@@ -87,7 +87,7 @@ async function openLink(
     tls,
     noDelay: true,
     cmdTimeout: SILENCE_MS,
-    connectTimeout: Math.max(connectTimeout, 1000),
+    connectTimeout: attemptMs(connectTimeout),
   };
   async function connect(): Promise<Session> {
     const session = new Session(new MemcacheClient({ ...settings }));

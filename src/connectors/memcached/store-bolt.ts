@@ -2,8 +2,8 @@ import type { Buffer } from "node:buffer";
 import { z } from "zod";
 import { ExplainedError } from "../../engine/errors.ts";
 import { builtin } from "../../topology/builtin.ts";
-import { duration } from "../../topology/options.ts";
 import { batchedSink } from "../shared/batched-sink.ts";
+import { period } from "../shared/periods.ts";
 import { compileTemplate, storedValueOf, templateOption, valueOption } from "../shared/template.ts";
 import { keyFor } from "./keys.ts";
 import { connectionOptions, Pool } from "./pool.ts";
@@ -13,10 +13,7 @@ import { expiryIn, isRefusal } from "./session.ts";
 export const storeBoltOptions = z.strictObject({
   key: templateOption.describe("The key, in which `{word}` stands for that field of the tuple."),
   value: valueOption,
-  ttl: duration
-    .refine((ms) => ms > 0, "above zero")
-    .optional()
-    .describe("How long the item lives, to within two seconds."),
+  ttl: period.optional().describe("How long the item lives, to within two seconds."),
 });
 
 /** Sets an item of memcached for each tuple. */

@@ -2,7 +2,7 @@ import type { Db, MongoClient, MongoClientOptions } from "mongodb";
 import { z } from "zod";
 import { StartError } from "../../engine/errors.ts";
 import { checkedUrl, withoutCredentials } from "../shared/checked-url.ts";
-import { type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
+import { attemptMs, type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
 import { loadPeer } from "../shared/peer.ts";
 import { reasonOf } from "../shared/retry.ts";
 import { tlsOption, tlsSettings } from "../shared/tls.ts";
@@ -88,7 +88,7 @@ function settingsOf({ url, tls: option, connectTimeout }: ConnectionOptions): Mo
   const defaults = {
     ...{ w: "majority", journal: true, appName: "shamal", maxPoolSize: POOL_SIZE },
     ...{ socketTimeoutMS: SILENCE_MS, serverSelectionTimeoutMS: SELECTION_MS },
-    connectTimeoutMS: Math.max(connectTimeout, 1000),
+    connectTimeoutMS: attemptMs(connectTimeout),
   };
   const inUrl = new Set(new URLSearchParams(url.toLowerCase().split("?")[1]).keys());
   const tls = tlsSettings(option);

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { ExplainedError } from "../../engine/errors.ts";
 import { duration } from "../../topology/options.ts";
 import { checkedUrl } from "../shared/checked-url.ts";
-import { type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
+import { attemptMs, type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
 import { loadPeer } from "../shared/peer.ts";
 import { reasonOf } from "../shared/retry.ts";
 import { tlsOption, tlsSettings } from "../shared/tls.ts";
@@ -51,7 +51,7 @@ export async function openPostgres(options: ConnectionOptions, caller: Caller): 
     // pg would take `USER`, which many containers do not set.
     user: options.username || address.user || process.env.PGUSER || userInfo().username,
     password: options.password ?? address.password,
-    connectionTimeoutMillis: Math.max(connectTimeout, 1000),
+    connectionTimeoutMillis: attemptMs(connectTimeout),
   };
   const settings = JSON.stringify({
     ...{ DateStyle: "ISO", bytea_output: "hex", extra_float_digits: 3, search_path: address.currentSchema },

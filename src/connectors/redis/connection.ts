@@ -1,6 +1,6 @@
 import type { ChainableCommander, Redis } from "ioredis";
 import { z } from "zod";
-import { type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
+import { attemptMs, type Caller, connectTimeoutOption, Link } from "../shared/link.ts";
 import { loadPeer } from "../shared/peer.ts";
 import { reasonOf } from "../shared/retry.ts";
 import { readUrl, urlOption } from "../shared/server-url.ts";
@@ -46,7 +46,7 @@ export async function openRedis(options: ConnectionOptions, caller: Caller): Pro
     // The link reconnects, and knows which commands are safe to send again.
     retryStrategy: null,
     enableOfflineQueue: false,
-    connectTimeout: Math.max(options.connectTimeout, 1000),
+    connectTimeout: attemptMs(options.connectTimeout),
     socketTimeout: SILENCE_MS,
     disconnectTimeout: 100,
   } as const;

@@ -3,9 +3,9 @@ import { z } from "zod";
 import { ExplainedError } from "../../engine/errors.ts";
 import { builtin } from "../../topology/builtin.ts";
 import type { AnyTuple } from "../../topology/component.ts";
-import { duration } from "../../topology/options.ts";
 import { batchedSink } from "../shared/batched-sink.ts";
 import { exactField, exactValues, payloadOf } from "../shared/encode.ts";
+import { period } from "../shared/periods.ts";
 import { storedValueOf, valueOption } from "../shared/template.ts";
 import { connectionOptions, isRefusal, openRedis } from "./connection.ts";
 import { addressOf, checkField, KEY_OPTIONS, TYPES } from "./key-options.ts";
@@ -18,10 +18,7 @@ export const storeBoltOptions = z.strictObject({
     .describe("What the key holds."),
   ...KEY_OPTIONS,
   value: valueOption,
-  ttl: duration
-    .refine((ms) => ms > 0, "above zero")
-    .optional()
-    .describe("How long the key lives after its last write."),
+  ttl: period.optional().describe("How long the key lives after its last write."),
   maxLength: z.int().min(1).optional().describe("Trims a stream to about this many entries."),
 });
 

@@ -2,11 +2,17 @@ import { setMaxListeners } from "node:events";
 import { StartError } from "../../engine/errors.ts";
 import type { Log } from "../../topology/component.ts";
 import { duration } from "../../topology/options.ts";
+import { MAX_TIMER_MS } from "./periods.ts";
 import { reasonOf, retrying } from "./retry.ts";
 
 export const connectTimeoutOption = duration
   .prefault("10s")
   .describe("How long a task that is starting waits for the server. One that has started waits for ever.");
+
+/** How long one attempt to connect may take. It gets a second even if the task is not to wait at all. */
+export function attemptMs(connectTimeoutMs: number): number {
+  return Math.min(Math.max(connectTimeoutMs, 1000), MAX_TIMER_MS);
+}
 
 /** How to reach one server. */
 export interface Dialer<Client> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Caller, Link } from "./link.ts";
+import { attemptMs, type Caller, Link } from "./link.ts";
 import { backoffMs, reasonOf } from "./retry.ts";
 import { type Endpoint, type InSession, Refusal, Session } from "./session.ts";
 
@@ -12,7 +12,7 @@ export function openSessions<Client extends InSession>(
   const connect = () => {
     const session = new Session();
     return session
-      .within(Math.max(connectTimeoutMs, 1000), () => open(session))
+      .within(attemptMs(connectTimeoutMs), () => open(session))
       .catch((error) => {
         session.end(error);
         throw error;

@@ -6,6 +6,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import type { ConnectionOptions } from "node:tls";
 import { conceal, maskThese } from "../../../secrets/mask.ts";
 import { dial } from "../../shared/dial.ts";
+import { attemptMs } from "../../shared/link.ts";
 import { tlsSettings } from "../../shared/tls.ts";
 import { CONTENT_TYPES, type Item } from "./encode.ts";
 import { type Answer, exchange } from "./exchange.ts";
@@ -39,7 +40,7 @@ export class Client {
     const { protocol, host, port } = placeOf(this.#server);
     const isSecure = protocol === "https:";
     const socket = dial(host, port, isSecure ? this.#tls : undefined);
-    const waitMs = Math.max(this.#options.connectTimeout, 1000);
+    const waitMs = attemptMs(this.#options.connectTimeout);
     socket.setTimeout(waitMs, () => socket.destroy(new Error(`no connection was made within ${waitMs} ms`)));
     await once(socket, isSecure ? "secureConnect" : "connect").finally(() => socket.destroy());
   }

@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import type { Connection, ConnectionOptions } from "@platformatic/kafka";
 import { formatAddress } from "../../../thrift/address.ts";
+import { MAX_TIMER_MS } from "../../shared/periods.ts";
 import { tlsSettings } from "../../shared/tls.ts";
 import type { Address, ConnectionSettings } from "../options.ts";
 import type { Client } from "./client.ts";
@@ -35,7 +36,7 @@ export class Connections {
     this.#clientId = clientId;
     this.#options = {
       connectTimeout: CONNECT_TIMEOUT_MS,
-      requestTimeout,
+      requestTimeout: Math.min(requestTimeout, MAX_TIMER_MS),
       ...(tls && { tls }),
       ...(sasl && { sasl: { ...sasl, mechanism: sasl.mechanism.toUpperCase() } as never }),
     };

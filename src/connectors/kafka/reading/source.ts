@@ -3,6 +3,7 @@ import type { HostContext } from "../../../engine/hosting.ts";
 import { MAX_METRICS } from "../../../engine/insight/task-metrics.ts";
 import type { Fields } from "../../../topology/component.ts";
 import type { Link } from "../../shared/acked-run.ts";
+import { repeat } from "../../shared/periods.ts";
 import { Delivery, type Source } from "../../shared/source.ts";
 import { FatalInput } from "../../shared/source-spout.ts";
 import { Cluster } from "../protocol/cluster.ts";
@@ -12,7 +13,6 @@ import { gaugesOf, type PartitionLag } from "./lag-gauges.ts";
 import { Prefetcher } from "./prefetcher.ts";
 import { positionOf, type RowMaker, rowMaker } from "./rows.ts";
 import type { Share } from "./share.ts";
-import { repeat } from "./subscription.ts";
 
 const LAST_COMMIT_PATIENCE_MS = 3000;
 const COMMIT_CHECK_MS = 50;
@@ -94,7 +94,7 @@ export class KafkaSource implements Source<Receipt> {
 
   async #start(): Promise<this> {
     const every = (ms: number, work: () => Promise<void>) =>
-      void repeat(this.#cluster, ms, work).catch((error) => this.#fail(error));
+      void repeat(ms, this.#cluster.owner.signal, work).catch((error) => this.#fail(error));
     await this.#discover();
     every(this.#settings.discoverEvery, () => this.#discover());
     every(Math.min(COMMIT_CHECK_MS, this.#settings.commitEvery), () => this.#commitIfDue());

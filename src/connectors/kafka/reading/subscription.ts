@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { ExplainedError } from "../../../engine/errors.ts";
 import { nearest } from "../../../topology/suggest.ts";
 import type { ReadSettings } from "../options.ts";
@@ -35,15 +34,5 @@ export class Subscription {
     if (topic === undefined) return 'no topic matches "pattern"';
     const likely = nearest(topic, await this.#cluster.describe(null));
     return `there is no topic "${topic}"${likely && likely !== topic ? `, though there is "${likely}"` : ""}`;
-  }
-}
-
-/** Does `work` after each pause, until the cluster is closed or it fails. */
-export async function repeat(cluster: Cluster, pauseMs: number, work: () => Promise<void>): Promise<void> {
-  const { signal } = cluster.owner;
-  try {
-    for (;;) await sleep(pauseMs, undefined, { signal }).then(work);
-  } catch (error) {
-    if (!signal.aborted) throw error;
   }
 }
