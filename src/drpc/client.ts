@@ -127,9 +127,11 @@ class Pool implements DrpcClient {
         await this.#prove(line.client);
         return line;
       } catch (error) {
+        // `close` has dropped it, so no other server is tried.
+        const isClosed = !this.#lines.has(line);
         this.#drop(line);
         signal?.throwIfAborted();
-        if (!(error instanceof ConnectionError)) throw explain(error as Error, formatAddress(address));
+        if (isClosed || !(error instanceof ConnectionError)) throw explain(error as Error, formatAddress(address));
         failures.push(`${formatAddress(address)} (${error.message})`);
       } finally {
         signal?.removeEventListener("abort", abort);

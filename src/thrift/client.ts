@@ -3,7 +3,7 @@ import { connect as connectTls, type SecureContext } from "node:tls";
 import { frame, readFrames } from "./frames.ts";
 import { ApplicationException, decodeMessage, encodeMessage, UNKNOWN_METHOD } from "./message.ts";
 import { type ArgsOf, DeclaredException, type Method, type ResultOf, type Service } from "./service.ts";
-import { decode, type ValueOf } from "./types.ts";
+import { decode, MAX_I32, type ValueOf } from "./types.ts";
 import { ThriftError } from "./wire.ts";
 
 export interface Address {
@@ -134,7 +134,8 @@ export class Client<S extends Service> {
   async #exchange(call: Uint8Array, timeoutMs: number): Promise<Uint8Array> {
     const silence = () =>
       new ConnectionError(this.#connected ? "silent" : "unreachable", `no answer in ${timeoutMs / 1000} s`);
-    const timer = setTimeout(() => this.#socket.destroy(silence()), timeoutMs);
+    // A timer that is any longer fires at once.
+    const timer = setTimeout(() => this.#socket.destroy(silence()), Math.min(timeoutMs, MAX_I32));
     const abort = () => this.close();
     this.#signal?.addEventListener("abort", abort);
     try {

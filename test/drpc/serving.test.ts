@@ -60,6 +60,20 @@ describe("the client", () => {
     expect(() => drpcClient({ server })).toThrow('Did you mean "servers"?');
   });
 
+  test("it can wait for ever", async () => {
+    const { server } = await serving(echo, { "drpc.request.timeout.secs": 0.1 });
+    const client = drpcClient({ servers: [server], timeoutMs: Number.POSITIVE_INFINITY });
+    await expect(client.execute("echo", "drop")).rejects.toThrow("no answer reached the result bolt");
+  });
+
+  test("closing it ends a call that is still connecting", async () => {
+    const { server } = await serving(echo);
+    const client = drpcClient({ servers: [server, server] });
+    const call = client.execute("echo", "late");
+    client.close();
+    await expect(call).rejects.toMatchObject({ type: "UNREACHABLE" });
+  });
+
   test("it hears of a shutdown, and outlives the server", async () => {
     const port = await freePort();
     const client = drpcClient({ servers: [`127.0.0.1:${port}`] });
