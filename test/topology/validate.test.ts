@@ -85,6 +85,17 @@ describe("one mistake gives one problem", () => {
   });
 });
 
+test.each([
+  ["topology.workers", "2", true],
+  ["topology.message.timeout.secs", "0.5", true],
+  ["topology.debug", "true", true],
+  ["topology.workers", "two", false],
+  ["topology.debug", "1", false],
+])("the setting %s, given as %j, is told to lose its quotes: %s", (key, value, isTold) => {
+  const problems = problemsOf(words({ [key]: value }));
+  expect(problems.map((problem) => problem.endsWith(" Remove its quotes."))).toEqual([isTold]);
+});
+
 test("accepts cycles, a direct grouping on a plain stream, unset settings and a dead-letter stream", () => {
   const config = { "shamal.dead.letter.stream": "dead" };
   const built = words({ "topology.max.spout.pending": null })

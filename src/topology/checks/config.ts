@@ -2,6 +2,7 @@ import { toPlain } from "../../values/admit.ts";
 import type { Exact } from "../../values/value.ts";
 import type { Blueprint, SpecPath } from "../blueprint.ts";
 import { describe, foreignPart, nameOf } from "../describe.ts";
+import { quotesHint } from "../quotes-hint.ts";
 import { isSettingKey, SETTINGS } from "../settings.ts";
 import type { ComponentSpec, ConfigSpec, TopologySpec } from "../spec.ts";
 import { checkEnvironment } from "./components.ts";
@@ -28,7 +29,8 @@ export function* checkConfig({ spec }: Blueprint): Findings {
     } else if (isDiscarded(entry)) {
       // Its value has no effect, which is a warning.
     } else if (!isValidSetting(key, value)) {
-      yield { path, message: `${entryName(entry)} is ${describe(value)}. It must be ${SETTINGS[key].type.expected}.` };
+      const rule = `It must be ${SETTINGS[key].type.expected}.`;
+      yield { path, message: `${entryName(entry)} is ${describe(value)}. ${rule}${quotesHint(value, rule)}` };
     } else if (key === "topology.environment") {
       const variables = Object.entries(toPlain(value) ?? {}).map(([name, text]) => [name, String(text)]);
       yield* checkEnvironment(Object.fromEntries(variables), entryName(entry), path);
