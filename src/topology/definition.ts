@@ -10,6 +10,7 @@ import type {
   SpoutCode,
   TaskContext,
 } from "./component.ts";
+import { describe } from "./describe.ts";
 import { DEFAULT_STREAM, type GroupingSpec, type LineFormat, type ShellSpec, type StreamSpec } from "./spec.ts";
 import { readStateOption, type StateOptions } from "./state-option.ts";
 import { suggest } from "./suggest.ts";
@@ -185,10 +186,24 @@ export function strayOption(options: object, known: readonly string[]): string |
 
 function declare<Role>(role: Role, options: Declaration<FieldList, StreamLists>, ownKeys: readonly string[]) {
   const { outputs, streams, direct = [], config = {} } = options;
-  const fault = strayOption(options, ["outputs", "streams", "direct", "config", ...ownKeys]);
   const lists = Object.entries({ ...(outputs && { [DEFAULT_STREAM]: outputs }), ...streams });
-  const specs = lists.map(([id, list]) => ({ id, fields: fieldNames(list), direct: direct.includes(id) }));
+  const directIds = [direct].flat();
+  const fault =
+    strayOption(options, ["outputs", "streams", "direct", "config", ...ownKeys]) ?? streamsFault(lists, directIds);
+  const specs = lists.map(([id, list]) => ({ id, fields: fieldNames(list ?? []), direct: directIds.includes(id) }));
   return { role, streams: specs, config, fault };
+}
+
+/** The mistakes that would leave no trace in the spec, or a misleading one: text has a field for each letter. */
+function streamsFault(lists: readonly [id: string, fields: unknown][], direct: readonly string[]): string | undefined {
+  for (const [id, list] of lists) {
+    if (typeof list === "object" && list !== null) continue;
+    return `has the fields ${describe(list)} for stream ${describe(id)}. They must be a list, such as ["word"].`;
+  }
+  const ids = lists.map(([id]) => id);
+  const stray = direct.find((id) => !ids.includes(id));
+  if (stray === undefined) return undefined;
+  return `has ${describe(stray)} in "direct", which is not among its streams. ${suggest(stray, ids)}`;
 }
 
 function boltCode<F, Outputs, Named, Out>(

@@ -33,7 +33,7 @@ export function iterableSpout<const Outputs extends FieldList>(
     strayOption(options, ["outputs", "config", "source", "replayDelayMs", "maxReplayDelayMs"]) ??
     (typeof options.source === "function" ? undefined : `has the source ${describe(options.source)}. ${SOURCE_SHAPE}.`);
   const definition = spout<FieldList, never, Delivery>({ outputs, config, create });
-  return { ...definition, fault } as SpoutDefinition<DefaultStream<Outputs>>;
+  return { ...definition, fault: fault ?? definition.fault } as SpoutDefinition<DefaultStream<Outputs>>;
 }
 
 const SOURCE_SHAPE = "It must be a function that returns an iterable, an async iterable or a ReadableStream";

@@ -1,7 +1,7 @@
 // These topologies are what plain JavaScript can write, so most of them would not compile.
 import { fileURLToPath } from "node:url";
 import fc from "fast-check";
-import { basicBolt, shellBolt, shellSpout, spout, topology } from "shamal";
+import { basicBolt, iterableSpout, shellBolt, shellSpout, spout, topology } from "shamal";
 import { describe, expect, test } from "vitest";
 import { blueprintOf } from "../../src/topology/builder.ts";
 import { validate, warningsOf } from "../../src/topology/validate.ts";
@@ -27,6 +27,11 @@ describe("one mistake gives one problem", () => {
     ["id of a bolt is 7", words().bolt(7, from, sink())],
     ['two components have the id "words"', words().spout("words", source())],
     ['declares the field "a" twice', words().bolt("b", from, sink({ outputs: ["a", "a"] }))],
+    ['has the fields "word" for stream "default"', words().bolt("b", from, sink({ outputs: "word" }))],
+    ['has the fields null for stream "a"', words().bolt("b", from, sink({ streams: { a: null } }))],
+    ['has the fields "n"', topology("t").spout("s", iterableSpout({ outputs: "n", source: () => [] }))],
+    ['not among its streams. Did you mean "default"?', topology("t").spout("s", source({ direct: ["defualt"] }))],
+    ['has true in "direct"', topology("t").spout("s", source({ direct: true }))],
     ["only a bolt takes input", words().connect({ ...from, to: "words" })],
     ['no component. Did you mean "words"?', words().bolt("b", { from: "wrods" }, sink())],
     ['not declared. Did you mean "default"?', words().bolt("b", { ...from, stream: "defualt" }, sink())],
