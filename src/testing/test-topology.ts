@@ -11,14 +11,13 @@ import { Random } from "../engine/random.ts";
 import type { RunSummary } from "../engine/summary.ts";
 import { RunError } from "../local/run.ts";
 import { stateFolderFor } from "../local/state-folder.ts";
-import type { Blueprint } from "../topology/blueprint.ts";
 import type { Config, Emitted, Fields } from "../topology/component.ts";
 import { strayOption } from "../topology/definition.ts";
 import { describe } from "../topology/describe.ts";
 import { configOf, settingsOf } from "../topology/settings.ts";
 import { type ComponentSpec, DEFAULT_STREAM } from "../topology/spec.ts";
 import { suggest } from "../topology/suggest.ts";
-import { loadTopology, type TopologySource } from "../worker/load.ts";
+import { type Loaded, loadTopology, type TopologySource } from "../worker/load.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import { Worker } from "../worker/worker.ts";
 import { withFailures } from "./failures.ts";
@@ -71,8 +70,8 @@ export interface TopologyTest {
 export async function testTopology(source: TopologySource, options: TestOptions = {}): Promise<TopologyTest> {
   const stray = strayOption(options, ["config", "resources", "stateDir", "realSpouts", "seed", "failures", "replays"]);
   if (stray) throw new TypeError(`testTopology ${stray}`);
-  const { blueprint, defaultResources } = await loadTopology(source, { config: options.config });
-  const test = new Test(blueprint, resolve(options.resources ?? defaultResources), options);
+  const loaded = await loadTopology(source, { config: options.config });
+  const test = new Test(loaded, options);
   await test.comeToRest();
   return test;
 }
@@ -88,7 +87,7 @@ class Test implements TopologyTest {
   readonly #summary: Promise<RunSummary>;
   #ended = false;
 
-  constructor(blueprint: Blueprint, resources: string, options: TestOptions) {
+  constructor({ blueprint, defaultResources, release }: Loaded, options: TestOptions) {
     const { realSpouts = [], seed = 1, failures = {}, replays = 0 } = options;
     this.#components = blueprint.spec.components;
     for (const id of realSpouts) this.#find(id, "spout");
@@ -110,7 +109,7 @@ class Test implements TopologyTest {
     this.#broker = new Broker(this.#clock, settingsOf(configOf(blueprint.spec)), functionsOf(blueprint.spec));
     this.#worker = new Worker(blueprint, {
       drpc: () => [directRoute(reception(this.#broker))],
-      resources,
+      resources: resolve(options.resources ?? defaultResources),
       intercept,
       state: options.stateDir === undefined ? undefined : stateFolderFor(blueprint.spec, options.stateDir),
       timeline: this.#clock,
@@ -121,6 +120,7 @@ class Test implements TopologyTest {
     this.#summary = this.#worker.run().finally(() => {
       this.#ended = true;
       this.#broker.close();
+      release();
     });
   }
 

@@ -1,8 +1,11 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { testTopology } from "shamal/testing";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { basicBolt, bolt, iterableSpout, RunError, shellBolt, shellSpout, topology } from "../../src/index.ts";
 import { numbers, python } from "../support/child-rig.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
+import { zip } from "../support/zip.ts";
 
 const unused = shellSpout({ command: ["no-such-program"], outputs: ["n"], streams: { other: ["a", "b"] } });
 const SUM = `
@@ -109,4 +112,16 @@ test("mistakes in a test are named", async () => {
   await expect(running.feed("source", [{ m: 1 }])).rejects.toThrow('has no field "m"');
   await expect(started(summing(10), { failures: { source: 1 } })).rejects.toThrow('there is no bolt "source"');
   await expect(started(summing(10), { realSpouts: ["source"] })).rejects.toThrow(RunError);
+});
+
+test("what was unpacked from a jar is removed when the test stops", async () => {
+  const folder = scratchFolder();
+  const yaml = "name: t\nspouts: [{ id: source, command: [cat], outputs: [n] }]";
+  vi.stubEnv("TMPDIR", folder);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const running = await testTopology(zip(join(folder, "t.jar"), { "t.yaml": yaml }));
+  const unpacked = () => readdirSync(folder).filter((name) => name.startsWith("shamal-jar-"));
+  expect(unpacked()).toHaveLength(1);
+  await running.stop();
+  await expect.poll(unpacked).toEqual([]);
 });
