@@ -1,6 +1,7 @@
 // Options are declared once, as a zod schema. Their types, their checks, the YAML schema and the docs come from it.
 import { z } from "zod";
 import { describe } from "./describe.ts";
+import { A_DURATION, DURATION, durationMs } from "./duration.ts";
 import { suggest } from "./suggest.ts";
 
 /** A mistake in the option at `path`. `message` is a whole sentence but for its subject, such as `is 3. It must be text.` */
@@ -13,17 +14,8 @@ export type CheckedOptions<T> = { readonly options: T } | { readonly faults: rea
 
 const CREDENTIALS = /(^|\.)(password|passphrase|token|sasl|tls\.key)$/;
 
-const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
-const DURATION = /^\s*(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)\s*$/i;
-
 /** Text with a unit, so that nobody has to guess it. Read as milliseconds. */
-export const duration = z
-  .string({ error: 'a duration with a unit (ms, s, m, h or d), such as "30s"' })
-  .regex(DURATION, { error: 'a duration with a unit (ms, s, m, h or d), such as "30s"' })
-  .transform((text) => {
-    const [, amount, unit = ""] = DURATION.exec(text) ?? [];
-    return Math.round(Number(amount) * (UNIT_MS[unit.toLowerCase()] as number));
-  });
+export const duration = z.string({ error: A_DURATION }).regex(DURATION, { error: A_DURATION }).transform(durationMs);
 
 /** An option that only TypeScript can give. */
 export function callback<F>(): z.ZodCustom<F, F> {
