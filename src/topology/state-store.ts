@@ -35,7 +35,7 @@ export interface StateTable {
   /**
    * Resolves once the changes are durable. Each row keeps the `stamp` of its last write, and a change with a lower
    * one is refused, so that a writer which has been superseded can undo nothing. Resolves to false if any was refused.
-   * A deletion keeps its stamp for `DELETION_KEPT_MS`, even if there was no row. An expired row has none.
+   * A deletion keeps its stamp for ten minutes, even if there was no row. An expired row has none.
    * The check and the change of one row are atomic; the changes together need not be. No key comes twice.
    */
   write(changes: readonly StateChange[], stamp: number): Promise<boolean>;
