@@ -1,5 +1,5 @@
 import { toPlain } from "../values/admit.ts";
-import { DEFAULT_MAX_DEPTH, type Value } from "../values/value.ts";
+import { DEFAULT_MAX_DEPTH, HIGHEST_MAX_DEPTH, type Value } from "../values/value.ts";
 import type { Config } from "./component.ts";
 import {
   flag,
@@ -234,7 +234,12 @@ export const SETTINGS = {
     16 * 2 ** 20,
     "The size at which a child's recording loses its older half.",
   ),
-  "shamal.value.max.depth": setting("topology", whole(1, 1000), DEFAULT_MAX_DEPTH, "How deeply a value may nest."),
+  "shamal.value.max.depth": setting(
+    "topology",
+    whole(1, HIGHEST_MAX_DEPTH),
+    DEFAULT_MAX_DEPTH,
+    "How deeply a value may nest.",
+  ),
   "shamal.queue.max.bytes": setting(
     "topology",
     whole(1),

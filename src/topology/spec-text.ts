@@ -1,11 +1,11 @@
 import { toPlain } from "../values/admit.ts";
 import { encodeJson } from "../values/json-encode.ts";
 import { parseJsonExactly } from "../values/json-parse.ts";
-import { type Exact, entriesOf } from "../values/value.ts";
+import { type Exact, entriesOf, HIGHEST_MAX_DEPTH } from "../values/value.ts";
 import { type ComponentSpec, type ConfigSpec, SPEC_VERSION, type TopologySpec } from "./spec.ts";
 
 /** Room for a config value at its deepest, and the spec around it. */
-const MAX_DEPTH = 1100;
+const MAX_DEPTH = HIGHEST_MAX_DEPTH + 100;
 
 /** A spec as JSON, in which config keeps its spelling. This is a stored format. */
 export function encodeSpec(spec: TopologySpec): string {

@@ -8,7 +8,7 @@ import { type Runnable, Slot } from "../engine/scheduler.ts";
 import { EngineTuple } from "../engine/tuple.ts";
 import { maskedBlame } from "../secrets/findings.ts";
 import { admit, weigh, weighScalars } from "../values/admit.ts";
-import type { Values } from "../values/value.ts";
+import { HIGHEST_MAX_DEPTH, type Values } from "../values/value.ts";
 import type { Blamed, Channel, Sampled } from "./channel.ts";
 import type { Origins } from "./origins.ts";
 import { fromWire, type Wire } from "./wire-values.ts";
@@ -16,8 +16,6 @@ import { fromWire, type Wire } from "./wire-values.ts";
 const MAX_BATCH_SIZE = 2048;
 /** With the sender's window, this keeps about half a queue's worth on its way. */
 const BATCHES_PER_QUEUE = 8;
-/** The largest that a topology can allow. The sender has checked against its own setting. */
-const MAX_DEPTH = 1000;
 
 /** The trees that arrived at about one time. It ends when their spouts must have given them up. */
 interface Cohort {
@@ -56,7 +54,7 @@ export class Arrivals implements Runnable {
         const items = wire.slice(at, at + origin.fields.length);
         at += items.length;
         const bytes = weighScalars(items);
-        const values = bytes > 0 ? (items as Values) : admit(items.map(fromWire), MAX_DEPTH);
+        const values = bytes > 0 ? (items as Values) : admit(items.map(fromWire), HIGHEST_MAX_DEPTH);
         const tuple = new EngineTuple(origin, values, bytes || weigh(values));
         if (root) tuple.plant(root, this.#random);
         if (sample < sampled.length && sampled[sample]?.[0] === index++)

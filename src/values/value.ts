@@ -34,6 +34,8 @@ export class ValueError extends Error {
 }
 
 export const DEFAULT_MAX_DEPTH = 256;
+/** The most that `shamal.value.max.depth` can allow: for values whose own limit is applied elsewhere. */
+export const HIGHEST_MAX_DEPTH = 1000;
 
 export class TooDeepError extends ValueError {
   constructor() {

@@ -2,10 +2,15 @@ import type { LineFormat } from "../../topology/spec.ts";
 import { sourceOf } from "../../values/admit.ts";
 import { encodeJson, shorten } from "../../values/json-encode.ts";
 import { parseJsonExactly } from "../../values/json-parse.ts";
-import { type Exact, ExactNumber, entriesOf, OrderedObject, ValueError, type Values } from "../../values/value.ts";
-
-/** The most that any setting allows. The one in force is applied when the values are admitted. */
-const MAX_DEPTH = 1000;
+import {
+  type Exact,
+  ExactNumber,
+  entriesOf,
+  HIGHEST_MAX_DEPTH,
+  OrderedObject,
+  ValueError,
+  type Values,
+} from "../../values/value.ts";
 
 /** A tuple as one line, without its line end. Throws a `ValueError` if it would be read back as something else. */
 export function lineOf(values: Values, fields: readonly string[], format: LineFormat): string {
@@ -44,7 +49,7 @@ export function parseJsonLine(line: string): Exact {
   } catch {
     throw new ValueError(`${quote(line)} is not JSON. Each line must be one whole value, as jq -c writes`);
   }
-  return parseJsonExactly(line, MAX_DEPTH);
+  return parseJsonExactly(line, HIGHEST_MAX_DEPTH);
 }
 
 function columnsOf(line: string, fields: readonly string[]): string[] {

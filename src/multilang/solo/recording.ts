@@ -8,12 +8,12 @@ import { encodeJson } from "../../values/json-encode.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import { decodeMsgpack } from "../../values/msgpack-decode.ts";
 import { encodeMsgpack } from "../../values/msgpack-encode.ts";
-import { type Exact, ValueError } from "../../values/value.ts";
+import { type Exact, HIGHEST_MAX_DEPTH, ValueError } from "../../values/value.ts";
 import { ENVELOPE_DEPTH, isMessage, type Message } from "../frames.ts";
 import type { Introduction } from "../handshake.ts";
 
 const RECORDING_VERSION = 1;
-const MAX_DEPTH = 1000 + ENVELOPE_DEPTH;
+const MAX_DEPTH = HIGHEST_MAX_DEPTH + ENVELOPE_DEPTH;
 
 export interface Header extends Introduction, Pick<ShellSpec, "command" | "env"> {
   readonly role: "spout" | "bolt";
