@@ -7,19 +7,15 @@ import { describe } from "../topology/describe.ts";
 import { toPlain } from "../values/admit.ts";
 import { narrowInteger, type Value } from "../values/value.ts";
 import { numberIn } from "../windowing/aggregates.ts";
+import type { Numeric } from "../windowing/exact-sum.ts";
 
 /** The type of a row that has these fields. */
 export type RowOf<List> = StreamsOf<never, { readonly default: List }>["default"];
 
 export type Emit<F> = (row: Emitted<F>) => void;
 
-interface Reads {
-  /** The only fields that it needs. They are checked when the topology is built. */
-  readonly reads?: readonly string[];
-}
-
 /** Runs before the shuffle too, so `combine` must be associative and commutative. It must not change its arguments. */
-export interface Combiner<F = Fields, V extends Value = Value> extends Reads {
+export interface Combiner<F = Fields, V extends Value = Value> {
   readonly init: (row: F) => V;
   combine(a: V, b: V): V;
   /** The result for no rows. */
@@ -27,7 +23,7 @@ export interface Combiner<F = Fields, V extends Value = Value> extends Reads {
 }
 
 /** Folds rows into a value, after the shuffle. `reduce` must not change `value`, which may be a state's own. */
-export interface Reducer<F = Fields, V extends Value = Value> extends Reads {
+export interface Reducer<F = Fields, V extends Value = Value> {
   init(): V;
   readonly reduce: Reduce<F, V>;
 }
@@ -36,7 +32,7 @@ export interface Reducer<F = Fields, V extends Value = Value> extends Reads {
 type Reduce<F, V> = { method(value: V, row: F): V }["method"] & ((value: never, row: F) => unknown);
 
 /** Emits any number of rows with the fields `Out`, from a working state of any kind. */
-export interface Aggregator<F = Fields, Out = Fields> extends Reads {
+export interface Aggregator<F = Fields, Out = Fields> {
   readonly fields: readonly string[];
   init(emit: Emit<Out>): unknown;
   readonly aggregate: (state: never, row: F, emit: Emit<Out>) => void;
@@ -69,10 +65,8 @@ export function aggregator<F, const Outputs extends FieldList, S>(parts: {
 
 /** Counts rows. */
 export function count(): Combiner<unknown, number> {
-  return { reads: [], init: () => 1, combine: (a, b) => add(a, b) as number, zero: () => 0 };
+  return reading([], { init: () => 1, combine: (a, b) => add(a, b) as number, zero: () => 0 });
 }
-
-type Numeric = number | bigint;
 
 /** The total of a field. Skips nulls and blanks, and reads a number that came as text. Integers are added exactly: a sum past 2^53 is a bigint. */
 export function sum<const Name extends string>(field: Name): Combiner<Readonly<Record<Name, Value>>, Numeric> {
@@ -84,7 +78,7 @@ export function sum<const Name extends string>(field: Name): Combiner<Readonly<R
     const fix = "Convert it, or leave its row out, in a step before";
     throw new ExplainedError(`sum("${field}") was given ${describe(value)}, which is no number. ${fix}`);
   };
-  return { reads: [field], init, combine: add, zero: () => 0 };
+  return reading([field], { init, combine: add, zero: () => 0 });
 }
 
 /** The least of numbers or of text. Skips nulls, and gives null if there is nothing else. */
@@ -99,7 +93,16 @@ export function max<const Name extends string>(field: Name): Combiner<Readonly<R
 
 function extreme<Name extends string>(field: Name, sign: number): Combiner<Readonly<Record<Name, Value>>> {
   const combine = (a: Value, b: Value) => (a === null || (b !== null && sign * compareValues(b, a) > 0) ? b : a);
-  return { reads: [field], init: (row) => row[field], combine, zero: () => null };
+  return reading([field], { init: (row) => row[field], combine, zero: () => null });
+}
+
+function reading<F, V extends Value>(reads: readonly string[], parts: Combiner<F, V>): Combiner<F, V> {
+  return Object.assign(parts, { reads });
+}
+
+/** The only fields that a ready-made aggregator needs. Undefined for a user's own, which may need any. */
+export function fieldsReadBy(aggregator: unknown): readonly string[] | undefined {
+  return (aggregator as { readonly reads?: readonly string[] } | undefined)?.reads;
 }
 
 function add(a: Numeric, b: Numeric): Numeric {

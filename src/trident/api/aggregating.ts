@@ -2,7 +2,7 @@
 import type { Fields } from "../../topology/component.ts";
 import { isPlainObject } from "../../topology/describe.ts";
 import type { Value, Values } from "../../values/value.ts";
-import { type Aggregator, compareValues } from "../aggregators.ts";
+import { type Aggregator, compareValues, fieldsReadBy } from "../aggregators.ts";
 import type { Edge, OperatorContext, Routing, Step } from "../graph.ts";
 import { aggregate, leaders } from "../operators/aggregate.ts";
 import { foldOf, type Part, partialsFold } from "../operators/aggregation.ts";
@@ -31,7 +31,7 @@ export function partsOf(call: Call, given: readonly unknown[], fields: readonly 
       return { kind, code, fields: [name] };
     });
   });
-  for (const { code } of parts) call.indexes(code?.reads ?? [], fields);
+  for (const { code } of parts) call.indexes(fieldsReadBy(code) ?? [], fields);
   return parts;
 }
 

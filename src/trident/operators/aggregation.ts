@@ -1,7 +1,7 @@
 // Any mix of aggregators, as one fold over rows.
 import type { Fields } from "../../topology/component.ts";
 import type { Value, Values } from "../../values/value.ts";
-import type { Aggregator, Combiner, Reducer } from "../aggregators.ts";
+import { type Aggregator, type Combiner, fieldsReadBy, type Reducer } from "../aggregators.ts";
 import { admitRow, concatRows, objectReader, rowWriter } from "../rows.ts";
 import type { Rows } from "./operator.ts";
 
@@ -38,7 +38,8 @@ function partFold(part: Part, read: (row: Values) => Fields): Fold {
   if (part.kind === "general") return generalFold(part.code, read);
   if (part.kind === "combiner") {
     const { code } = part;
-    return combining(code, code.reads?.length === 0 ? () => code.init(NO_FIELDS) : (row) => code.init(read(row)));
+    const readsNothing = fieldsReadBy(code)?.length === 0;
+    return combining(code, readsNothing ? () => code.init(NO_FIELDS) : (row) => code.init(read(row)));
   }
   const { code } = part;
   const fold: Fold<Value> = {
