@@ -5,7 +5,7 @@ import type { Value, Values } from "../values/value.ts";
 
 declare const types: unique symbol;
 
-type Eventually<T> = T | Promise<T>;
+export type Eventually<T> = T | Promise<T>;
 
 /** What a spout promises about a replay, or what a state needs of one. */
 export type Guarantee = "transactional" | "opaque" | "non-transactional";

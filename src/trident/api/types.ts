@@ -5,12 +5,11 @@ import type { BoltDefinition, FieldList } from "../../topology/definition.ts";
 import type { StateStore, StoreSpec } from "../../topology/state-store.ts";
 import type { Value, Values } from "../../values/value.ts";
 import type { Aggregator, Combiner, Emit, Reducer, RowOf } from "../aggregators.ts";
-import type { BatchFunction, BatchSpout, MapState, State, StateDefinition } from "../contracts.ts";
+import type { BatchFunction, BatchSpout, Eventually, MapState, State, StateDefinition } from "../contracts.ts";
 import type { BatchBoltCode } from "../operators/batch-bolt.ts";
 
 declare const types: unique symbol;
 
-type Eventually<T> = T | Promise<T>;
 type Name<F> = keyof F & string;
 type Flat<F> = { readonly [Field in keyof F]: F[Field] } & {};
 type Nullable<F> = { readonly [Field in keyof F]: F[Field] | null };

@@ -81,6 +81,14 @@ export class Turns {
   }
 }
 
-export function appendAll<T>(target: T[], items: readonly T[]): void {
-  for (let index = 0; index < items.length; index++) target.push(items[index] as T);
+/** Keeps all of a batch's rows, and gives them to `finish` in one list. */
+export function gathering(finish: (rows: Rows) => Outcome) {
+  const taken: Values[] = [];
+  return {
+    take(rows: Rows): Rows {
+      for (let index = 0; index < rows.length; index++) taken.push(rows[index] as Values);
+      return NO_ROWS;
+    },
+    finish: () => finish(taken),
+  };
 }

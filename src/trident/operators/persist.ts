@@ -8,12 +8,12 @@ import type { Batch, MapState, State, StateContext } from "../contracts.ts";
 import { admitRow, concatRows, objectReader, rowWriter } from "../rows.ts";
 import { Groups } from "./aggregate.ts";
 import { COLLECTING, type Fold, type Part, partialsFold } from "./aggregation.ts";
-import { appendAll, type Header, NO_ROWS, type Operator, type Outcome, type Rows, Turns } from "./operator.ts";
+import { gathering, type Header, NO_ROWS, type Operator, type Outcome, type Rows, Turns } from "./operator.ts";
 
 /** What one batch has for a state, and how it is written. */
 export interface Update {
   take(rows: Rows): Rows;
-  write(): Outcome;
+  finish(): Outcome;
 }
 
 export type UpdateOf = (batch: Header, isWatched: boolean) => Update;
@@ -37,7 +37,7 @@ export function committing(state: State, context: StateContext, updateOf: Update
           isChecked = true;
         }
         await state.begin?.(batch);
-        const rows = await update.write();
+        const rows = await update.finish();
         await state.commit?.(batch);
         return rows;
       };
@@ -70,20 +70,12 @@ export type Updater = (state: State, rows: Fields[], emit: (row: unknown) => voi
 
 export function updateWith(state: State, updater: Updater, fields: readonly string[], outputs: readonly string[]) {
   const [read, toRow] = [objectReader(fields), rowWriter(outputs)];
-  return (): Update => {
-    const taken: Values[] = [];
-    return {
-      take(rows) {
-        appendAll(taken, rows);
-        return NO_ROWS;
-      },
-      async write() {
-        const results: Values[] = [];
-        if (taken.length > 0) await updater(state, taken.map(read), (row) => void results.push(toRow(row)));
-        return results;
-      },
-    };
-  };
+  return (): Update =>
+    gathering(async (rows) => {
+      const results: Values[] = [];
+      if (rows.length > 0) await updater(state, rows.map(read), (row) => void results.push(toRow(row)));
+      return results;
+    });
 }
 
 /** How a key's aggregates are stored: one as it is, and several as an object by name. */
@@ -153,6 +145,6 @@ export function updateAggregates(
       if (!isWatched) return NO_ROWS;
       return values.map((value, index) => concatRows(groups.keyAt(index), admitRow(layout.unpack(value))));
     }
-    return { take: (rows) => groups.take(rows), write };
+    return { take: (rows) => groups.take(rows), finish: write };
   };
 }

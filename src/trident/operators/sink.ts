@@ -1,7 +1,7 @@
 import type { HostContext } from "../../engine/hosting.ts";
 import type { AnyTuple, BoltCode } from "../../topology/component.ts";
 import type { Values } from "../../values/value.ts";
-import { appendAll, NO_ROWS, type Operator, Turns } from "./operator.ts";
+import { gathering, NO_ROWS, type Operator, type Rows, type Scope, Turns } from "./operator.ts";
 
 /** What the bolt of a `BoltCode` with `isSink` also is. */
 export interface SinkBolt {
@@ -21,22 +21,13 @@ export async function sink(code: BoltCode, fields: readonly string[], context: H
   const { componentId: component, taskId: task } = context;
   const tupleOf = (values: Values): AnyTuple => ({ component, stream: "default", task, fields, values, isTick: false });
   const turns = new Turns();
+  async function write(rows: Rows, scope: Scope): Promise<Rows> {
+    if (scope.isAbandoned || rows.length === 0) return NO_ROWS;
+    await opened.write(rows.map(tupleOf));
+    return rows;
+  }
   return {
     close: () => turns.take(() => opened.close()),
-    stage(scope) {
-      const taken: Values[] = [];
-      const write = async () => {
-        if (scope.isAbandoned || taken.length === 0) return NO_ROWS;
-        await opened.write(taken.map(tupleOf));
-        return taken;
-      };
-      return {
-        take(rows) {
-          appendAll(taken, rows);
-          return NO_ROWS;
-        },
-        finish: () => turns.take(write),
-      };
-    },
+    stage: (scope) => gathering((rows) => turns.take(() => write(rows, scope))),
   };
 }

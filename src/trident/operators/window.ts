@@ -10,7 +10,7 @@ import type { Combiner } from "../aggregators.ts";
 import type { StateContext } from "../contracts.ts";
 import { admitRow, concatRows, keyReader, objectReader, pickRow } from "../rows.ts";
 import { foldOf, type Part } from "./aggregation.ts";
-import { appendAll, type Header, NO_ROWS, type Operator, type Rows } from "./operator.ts";
+import { gathering, type Header, type Operator, type Rows } from "./operator.ts";
 import { committing } from "./persist.ts";
 import { type Loaded, SliceStore, type WindowKey } from "./slice-store.ts";
 
@@ -69,14 +69,7 @@ export async function window(plan: WindowPlan, context: StateContext): Promise<O
     return results;
   }
 
-  return committing(store, context, (batch) => {
-    const taken: Values[] = [];
-    const take = (rows: Rows) => {
-      appendAll(taken, rows);
-      return NO_ROWS;
-    };
-    return { take, write: () => write(taken, batch) };
-  });
+  return committing(store, context, (batch) => gathering((rows) => write(rows, batch)));
 }
 
 type WindowRules = Rules<WindowKey, Held, Values>;

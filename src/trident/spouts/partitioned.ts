@@ -12,10 +12,9 @@ import {
   type BatchSpout,
   type CoordinatorContext,
   END,
+  type Eventually,
   type RowOutput,
 } from "../contracts.ts";
-
-type Eventually<T> = T | Promise<T>;
 
 const KEYS = ["outputs", "config", "pollMs", "planner", "reader"];
 /** How soon a partition that is out of reach is tried again, if nothing else prompts it. */
