@@ -96,6 +96,7 @@ describe("a mistake is reported once, at its line", () => {
     [(s) => s.join(s.project("n"), { on: ["n"], type: "full" }), 'one of inner, left, right, outer as "type"'],
     [(s) => s.window({ length: "5" }, { count: count() }), 'as "length" a number of rows, or a duration with a unit'],
     [(s) => s.window({ length: 5, slide: 6 }, { count: count() }), "that is no longer than the length"],
+    [(s) => s.window({ length: 5, store: 3 }, { count: count() }), 'was given 3. It takes as "store" a name'],
     [(s) => s.window({ length: 5, slid: 1 }, { count: count() }), 'unknown option "slid". Did you mean "slide"?'],
     [
       (s) => s.stateQuery(persist(s), "line", "n"),

@@ -4,12 +4,14 @@ import { secretsConfig, withSecrets } from "../../topology/secret-options.ts";
 import { isStoreSpec, opensTables } from "../../topology/state-use.ts";
 import type { Edge, OperatorContext, Step } from "../graph.ts";
 import { type WindowPlan, window } from "../operators/window.ts";
+import { A_STORE, isStore } from "../state/store-option.ts";
 import { combineFirst, partsOf, resultFields } from "./aggregating.ts";
 import type { Call } from "./call.ts";
 
 export function addWindow(call: Call, edge: Edge, keys: readonly number[], options: unknown, given: unknown[]): Step {
   const { name = "window", store, ...size } = call.options(options, ["length", "slide", "name", "store"]);
   const { unit, length, slide } = sizeOf(call, size);
+  call.expect(isStore(store), store, `as "store" ${A_STORE}`);
   const [storedAs, parts, isTime] = [call.storedName(name), partsOf(call, given, edge.from.fields), unit === "ms"];
   // All of a batch has one time, so its rows can be combined before they are sent.
   const partial = isTime ? combineFirst(call, edge, keys, parts) : undefined;

@@ -8,6 +8,7 @@ import { hashValue } from "../../values/hash.ts";
 import type { Value } from "../../values/value.ts";
 import type { Guarantee, MapState, StateContext, StateDefinition } from "../contracts.ts";
 import { BatchLog } from "./batch-log.ts";
+import { A_STORE, isStore } from "./store-option.ts";
 import { StoredMap } from "./stored-map.ts";
 
 /** Where a map state is kept. */
@@ -48,10 +49,7 @@ function mapState<V extends Value>(kind: Guarantee, options: MapStateOptions): D
 function faultOf(options: MapStateOptions): string | undefined {
   if (!isPlainObject(options)) return `has the options ${describe(options)}. They must be { store }.`;
   const { store } = options as MapStateOptions;
-  const { type, open } = (store ?? {}) as Partial<StateStore & { type: unknown }>;
-  const isStore = store === undefined || [typeof store, typeof type].includes("string") || typeof open === "function";
-  if (isStore) return strayOption(options, ["store"]);
-  return `has the store ${describe(store)}. It must be a name, such as "lmdb", or { type, ...options }.`;
+  return isStore(store) ? strayOption(options, ["store"]) : `has the store ${describe(store)}. It must be ${A_STORE}.`;
 }
 
 async function openMap(kind: Guarantee, store: MapStateOptions["store"], context: StateContext): Promise<StoredMap> {
