@@ -15,7 +15,8 @@ const [EARLIEST_MS, LATEST_MS] = [-62_167_219_200_000, 253_402_300_799_999];
 const RECENT_TEXTS = 1024;
 const DECIMAL = /^\s*[+-]?\d+(\.\d+)?\s*$/;
 const ISO = /^(\d{4})-?(\d\d)-?(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
-const OFFSET = /[+-]\d\d(?::?\d\d)?(?!\d)|Z/g;
+/** Whatever begins as an offset does, such as the "-03" of a date. */
+const OFFSET_LIKE = /[+-](?:\d\d(?::?\d\d)?)?|Z/g;
 const DIRECTIVE = /%[-_0]?(.?)/g;
 const FRACTION = /^(.*)([.,])%[fL](.*)$/;
 const KNOWN_DIRECTIVES = "aAbBcdefgGHIjLmMpqQsSuUVwWxXyYzZ%";
@@ -106,12 +107,13 @@ function wholeParser(written: string): (text: string) => number {
   // d3 spells strftime's %z as %Z.
   const format = written.replace(DIRECTIVE, (directive, letter) => (letter === "z" ? "%Z" : directive));
   const parse = utcParse(format);
-  const hasOffset = format.includes("%Z");
+  const [head = "", tail] = format.split("%Z");
+  const lookalikesBefore = utcFormat(head)(new Date(0)).match(OFFSET_LIKE)?.length ?? 0;
   const print = utcFormat(format.split(/%[-_0]?[fLZ]/)[0] as string);
   const digitsOf = (text: string) => text.replace(/[^1-9]/g, "");
   return (text) => {
     const ms = parse(text)?.getTime() ?? Number.NaN;
-    const offsetMs = hasOffset ? offsetMsOf(text.match(OFFSET)?.at(-1) ?? "Z") : 0;
+    const offsetMs = tail === undefined ? 0 : offsetMsOf(text.match(OFFSET_LIKE)?.[lookalikesBefore] ?? "Z");
     if (Number.isNaN(offsetMs)) return Number.NaN;
     // d3 reads 31 February as a day in March, which prints with other digits.
     return digitsOf(text).startsWith(digitsOf(print(new Date(ms + offsetMs)))) ? ms : Number.NaN;
