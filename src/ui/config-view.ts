@@ -31,7 +31,13 @@ export function configView(config: ConfigSpec): ConfigView {
 /** A command line, whose secrets follow their options. */
 export function maskedCommand(words: readonly string[]): string[] {
   const isSecretOption = (word = "") => /^--?[\w.-]+$/.test(word) && SECRET_KEY.test(word);
-  return words.map((word, index) => masked(maskValue(word), isSecretOption(words[index - 1])) as string);
+  return words.map((word, index) => {
+    if (isSecretOption(words[index - 1])) return masked(maskValue(word), true) as string;
+    const [, option, value = ""] = /^([^=]+)=(.+)$/s.exec(word) ?? [];
+    return isSecretOption(option)
+      ? `${option}=${masked(maskValue(value), true)}`
+      : (masked(maskValue(word), false) as string);
+  });
 }
 
 function masked(value: Exact, isSecret: boolean): Exact {

@@ -33,3 +33,8 @@ test("so is a password in a header, or in JSON that is given as text", () => {
     '-H Authorization: Bearer *** -H X-Api-Key: *** {"password": "***", "user": "me"}',
   );
 });
+
+test("an option's secret is hidden after an equals sign as it is after a space", () => {
+  const words = ["--secret-key=hush", "--access-key=hush", "--password=two words", "--lang=en"];
+  expect(maskedCommand(words)).toEqual(["--secret-key=***", "--access-key=***", "--password=***", "--lang=en"]);
+});
