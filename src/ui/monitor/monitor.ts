@@ -41,25 +41,31 @@ export class Monitor implements Readings {
   /** Reads every topology now and then, so that a chart has a past when it is opened. Returns the way to stop. */
   watch(log: LogSink): () => void {
     const underWay = new Set<string | undefined>();
-    let trouble: string | undefined;
+    /** By topology id, and undefined for the list. Each is told once, until it changes or passes. */
+    const troubles = new Map<string | undefined, string>();
     const alone = async (key: string | undefined, work: () => Promise<unknown>) => {
       if (underWay.has(key)) return;
       underWay.add(key);
-      await work().finally(() => underWay.delete(key));
-    };
-    const complain = (error: Error) => {
-      // A topology may be killed between the list and its reading.
-      if (error instanceof SiteError && error.kind === "unknown") return;
-      if (error.message !== trouble) log({ level: "warn", message: error.message });
-      trouble = error.message;
+      try {
+        await work();
+        troubles.delete(key);
+      } catch (error) {
+        // A topology may be killed between the list and its reading.
+        if (error instanceof SiteError && error.kind === "unknown") return;
+        const { message } = error as Error;
+        if (![...troubles.values()].includes(message)) log({ level: "warn", message });
+        troubles.set(key, message);
+      } finally {
+        underWay.delete(key);
+      }
     };
     const round = async () => {
       const ids = new Set((await this.#site.overview()).topologies.map(({ id }) => id));
-      trouble = undefined;
       for (const id of this.#histories.keys()) if (!ids.has(id)) this.#histories.delete(id);
-      for (const id of ids) alone(id, () => this.read(id)).catch(complain);
+      for (const id of troubles.keys()) if (id !== undefined && !ids.has(id)) troubles.delete(id);
+      for (const id of ids) void alone(id, () => this.read(id));
     };
-    const poll = () => void alone(undefined, round).catch(complain);
+    const poll = () => void alone(undefined, round);
     poll();
     return every(systemClock, POLL_MS, poll);
   }
