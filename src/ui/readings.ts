@@ -1,5 +1,6 @@
 import type { TaskFigures } from "../engine/insight/figures.ts";
 import type { WorkerFigures } from "../observe/inquiry.ts";
+import type { Stretch } from "./monitor/pulse.ts";
 import type { Layout, Reply } from "./site.ts";
 
 /** A topology's figures at one time. */
@@ -20,5 +21,5 @@ export interface Readings {
    * The tasks of `reading`, with their counts, outputs and inputs over about the last `secs`, and how long that really
    * is. If the topology has not been watched for that long, and for `Infinity`, it is since its workers started.
    */
-  over(reading: Reading, secs: number): { readonly tasks: readonly TaskFigures[]; readonly elapsedMs: number };
+  over(reading: Reading, secs: number): Stretch;
 }

@@ -146,7 +146,6 @@ export interface TaskView {
 }
 
 export interface ComponentDetail extends ComponentView {
-  readonly isBottleneck: boolean;
   /** Of the task that was asked for, or else of them all. */
   readonly history: readonly Pulse[];
   readonly tasks: readonly TaskView[];

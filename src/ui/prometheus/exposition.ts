@@ -54,8 +54,7 @@ function labelText(labels: Labels): string {
 
 function escaped(value: string): string {
   // Half a surrogate pair has no UTF-8.
-  const wellFormed = value.replace(/\p{Surrogate}/gu, "\ufffd");
-  return wellFormed.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n");
+  return value.toWellFormed().replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n");
 }
 
 function numberText(value: number): string {

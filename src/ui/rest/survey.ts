@@ -2,7 +2,7 @@ import type { TaskFigures } from "../../engine/insight/figures.ts";
 import { type Executor, executorsOf } from "../../placement/divide.ts";
 import type { ComponentSpec } from "../../topology/spec.ts";
 import type { LogviewerLinks } from "../logs/logviewer-links.ts";
-import { pulseOf } from "../monitor/pulse.ts";
+import { pulseOf, type Stretch } from "../monitor/pulse.ts";
 import type { Reading, Readings } from "../readings.ts";
 import type { Layout, WorkerPlace } from "../site.ts";
 import { decimalText, prettyWindow, secsOf, uptimeKeys, WINDOWS } from "./format.ts";
@@ -25,7 +25,7 @@ export class Survey {
   readonly #readings: Readings;
   readonly #scope: Scope;
   readonly #links: LogviewerLinks;
-  readonly #windows = new Map<string, ReturnType<Readings["over"]>>();
+  readonly #windows = new Map<string, Stretch>();
 
   constructor(reading: Reading, readings: Readings, scope: Scope, links: LogviewerLinks) {
     this.layout = reading.layout;
@@ -73,7 +73,7 @@ export class Survey {
     return host && port ? this.#links.workerLog(this.layout.id, { host, port }) : "";
   }
 
-  #over(window: string): ReturnType<Readings["over"]> {
+  #over(window: string): Stretch {
     const known = this.#windows.get(window);
     if (known) return known;
     const { tasks, elapsedMs } = this.#readings.over(this.#reading, secsOf(window));

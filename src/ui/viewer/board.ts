@@ -56,7 +56,6 @@ export class Board {
     const component = componentIn(layout, id);
     return {
       ...this.#component(component),
-      isBottleneck: this.#bottleneck()?.component === id,
       history: this.#history.chartOf(task ?? id),
       tasks: this.#tasksOf(component).map((each) => this.#task(each)),
       errors: layout.errors.filter((error) => error.component === id),
