@@ -8,7 +8,7 @@ import { obstaclesToStorm } from "../storm/package/portability.ts";
 import { toJsonConf, toThrift } from "../storm/package/to-thrift.ts";
 import { readStormConf } from "../storm/storm-conf.ts";
 import { formatAddress } from "../thrift/address.ts";
-import { InvalidTopologyError, type Problem, refuse } from "../topology/problem.ts";
+import { formatProblem, InvalidTopologyError, type Problem, refuse } from "../topology/problem.ts";
 import type { ConfigSpec, TopologySpec } from "../topology/spec.ts";
 import { encodeSpec } from "../topology/spec-text.ts";
 import { encodeJson } from "../values/json-encode.ts";
@@ -57,7 +57,9 @@ export async function submitLoaded(file: string, loaded: Loaded, options: Submis
 }
 
 async function send(parcel: Parcel, options: SubmissionOptions): Promise<Submitted> {
-  const connection = connectionOf(await readStormConf(options.stormConf), options.config);
+  const base = await readStormConf(options.stormConf);
+  for (const warning of base.warnings) options.onWarning?.(formatProblem(warning));
+  const connection = connectionOf(base, options.config);
   return withNimbus({ ...options, ...connection }, async (nimbus) => {
     await (nimbus.isShamal ? sendToShamal : sendToStorm)(nimbus, parcel, options);
     return { name: parcel.spec.name, nimbus: formatAddress(nimbus.address) };

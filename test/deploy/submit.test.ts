@@ -107,3 +107,10 @@ test("the page's program submits, with the page's config", async () => {
     `t runs on ${nimbus.address}`,
   );
 });
+
+test("it warns of a misspelt key in storm.yaml", async () => {
+  const { address } = await accepting();
+  const files = { "app/t.yaml": yaml(), "storm.yaml": "nimbus.seed: [prod]" };
+  const { stderr } = await shamal(`submit app/t.yaml --config storm.yaml --nimbus ${address}`, files);
+  expect(stderr).toMatch(/^warning: storm.yaml:1:1: .* Did you mean "nimbus.seeds"\?\n$/);
+});
