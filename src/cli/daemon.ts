@@ -3,7 +3,7 @@ import { type DaemonConfig, daemonConfig } from "../cluster/daemon-config.ts";
 import { ExplainedError } from "../engine/errors.ts";
 import type { LogSink } from "../engine/log.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
-import { withCurrentNames } from "../storm/storm-conf.ts";
+import { overlaid } from "../storm/storm-conf.ts";
 import type { LogLevel } from "../topology/component.ts";
 import { InvalidTopologyError } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
@@ -30,10 +30,7 @@ export async function runDaemon(
   const stop = new AbortController();
   for (const name of ["SIGTERM", "SIGINT"] as const) process.on(name, () => stop.abort(name));
   try {
-    const base = await readStormYaml(flags.config, output);
-    const given = withCurrentNames(flags.conf ?? {});
-    const locations = new Map([...base.locations].filter(([key]) => !(key in given)));
-    const config = daemonConfig({ config: { ...base.config, ...given }, locations });
+    const config = daemonConfig(overlaid(await readStormYaml(flags.config, output), flags.conf));
     // Builds and children inherit our environment, and may print it.
     delete process.env.SHAMAL_SECRET;
     const log = output.openLog(flags.logLevel);

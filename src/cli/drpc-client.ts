@@ -6,6 +6,7 @@ import { DrpcError } from "../drpc/error.ts";
 import { tokenOf } from "../drpc/http-routes.ts";
 import { NimbusError } from "../storm/nimbus/errors.ts";
 import { secureContextOf } from "../storm/nimbus/tls.ts";
+import { overlaid } from "../storm/storm-conf.ts";
 import { addressOf, formatAddress } from "../thrift/address.ts";
 import { describe } from "../topology/describe.ts";
 import { InvalidTopologyError, refuse } from "../topology/problem.ts";
@@ -37,13 +38,13 @@ export async function drpcClientCommand(words: string[], flags: DrpcClientFlags,
   }
   try {
     const base = await readStormYaml(flags.config, output);
-    const { config = {}, access = {} } = connectionOf(base, flags.conf);
+    const { access = {} } = connectionOf(base, flags.conf);
     if (flags.printToken) {
       return printResult(
         tokenOf(access.secret ?? refuse("there is no secret. Set SHAMAL_SECRET or shamal.secret.file.", undefined)),
       );
     }
-    const settings = drpcSettings(new ConfigReader({ config, locations: base.locations }));
+    const settings = drpcSettings(new ConfigReader(overlaid(base, flags.conf)));
     const servers = flags.server === undefined ? (settings["drpc.servers"] ?? []) : [flags.server];
     // Says what is wrong with the files.
     secureContextOf(access);

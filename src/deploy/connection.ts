@@ -1,13 +1,12 @@
 import { ConfigReader } from "../cluster/config-reader.ts";
 import { accessOf } from "../cluster/daemon-config.ts";
 import type { NimbusOptions } from "../storm/nimbus/client.ts";
-import { type StormConf, withCurrentNames } from "../storm/storm-conf.ts";
+import { overlaid, type StormConf } from "../storm/storm-conf.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 
 /** How a client reaches Nimbus, from `storm.yaml` and `-c`. Throws an `InvalidTopologyError`. */
-export function connectionOf(base: StormConf, given: ConfigSpec = {}): Pick<NimbusOptions, "config" | "access"> {
-  const config = { ...base.config, ...withCurrentNames(given) };
-  const locations = new Map([...base.locations].filter(([key]) => !Object.hasOwn(given, key)));
+export function connectionOf(base: StormConf, given?: ConfigSpec): Pick<NimbusOptions, "config" | "access"> {
+  const { config, locations } = overlaid(base, given);
   const reader = new ConfigReader({ config, locations });
   // A client shows no certificate, so the authority's is all that it needs.
   const ca = reader.text("shamal.tls.ca.file");

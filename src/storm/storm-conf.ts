@@ -41,6 +41,13 @@ export async function readStormConf(named?: string): Promise<StormConf> {
   };
 }
 
+/** `storm.yaml` with `-c` laid over it. A key that `-c` sets has no place in the file. */
+export function overlaid(base: StormConf, given: ConfigSpec = {}): Pick<StormConf, "config" | "locations"> {
+  const current = withCurrentNames(given);
+  const locations = new Map([...base.locations].filter(([key]) => !Object.hasOwn(current, key)));
+  return { config: { ...base.config, ...current }, locations };
+}
+
 /** Adds today's key for each that Storm has renamed. Apply it to one layer of config at a time. */
 export function withCurrentNames(config: ConfigSpec): ConfigSpec {
   const { "nimbus.host": host, "topology.ackers": ackers } = config;

@@ -124,3 +124,9 @@ test("a DRPC spout is an obstacle to Apache Storm", async () => {
     { message: expect.stringContaining("needs Shamal's DRPC server") },
   ]);
 });
+
+test("drpc-client does not blame storm.yaml for a wrong -c", async () => {
+  const files = { "storm.yaml": `drpc.port: ${await freePort()}` };
+  const { stderr } = await shamal("drpc-client --config storm.yaml -c drpc.port=web shout a", files);
+  expect(stderr).toMatch(/^error: drpc.port must be a whole number/);
+});
