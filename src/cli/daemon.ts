@@ -1,14 +1,12 @@
 import process from "node:process";
 import { type DaemonConfig, daemonConfig } from "../cluster/daemon-config.ts";
-import { ExplainedError } from "../engine/errors.ts";
 import type { LogSink } from "../engine/log.ts";
-import { NimbusError } from "../storm/nimbus/errors.ts";
 import { overlaid } from "../storm/storm-conf.ts";
 import type { LogLevel } from "../topology/component.ts";
-import { InvalidTopologyError } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { EXIT } from "./exit-status.ts";
 import type { Output } from "./output.ts";
+import { reportFailure } from "./report-failure.ts";
 import { readStormYaml } from "./storm-yaml.ts";
 
 export interface DaemonFlags {
@@ -38,10 +36,8 @@ export async function runDaemon(
     if (stop.signal.aborted) log({ level: "info", message: `stopped by ${stop.signal.reason}` });
     return EXIT.clean;
   } catch (error) {
-    if (error instanceof InvalidTopologyError) for (const problem of error.problems) output.problem("error", problem);
-    else if (error instanceof ExplainedError || error instanceof NimbusError) output.error(error.message);
-    else if (error instanceof Error && "syscall" in error) output.error(`${error.message}. ${adviceOn(error)}`);
-    else throw error;
+    if (!(error instanceof Error && "syscall" in error)) return reportFailure(error, output);
+    output.error(`${error.message}. ${adviceOn(error)}`);
     return EXIT.unclean;
   }
 }

@@ -2,18 +2,17 @@ import { ConfigReader } from "../cluster/config-reader.ts";
 import { drpcSettings } from "../cluster/drpc-daemon.ts";
 import { connectionOf } from "../deploy/connection.ts";
 import { drpcClient } from "../drpc/client.ts";
-import { DrpcError } from "../drpc/error.ts";
 import { tokenOf } from "../drpc/http-routes.ts";
-import { NimbusError } from "../storm/nimbus/errors.ts";
 import { secureContextOf } from "../storm/nimbus/tls.ts";
 import { overlaid } from "../storm/storm-conf.ts";
 import { addressOf, formatAddress } from "../thrift/address.ts";
 import { describe } from "../topology/describe.ts";
-import { InvalidTopologyError, refuse } from "../topology/problem.ts";
+import { refuse } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
 import { EXIT } from "./exit-status.ts";
 import type { Output } from "./output.ts";
 import { printResult } from "./print-result.ts";
+import { reportFailure } from "./report-failure.ts";
 import { readStormYaml } from "./storm-yaml.ts";
 
 /** Lets the server's timeout, which says more, come first. */
@@ -57,10 +56,7 @@ export async function drpcClientCommand(words: string[], flags: DrpcClientFlags,
     for (const [name, args] of calls ?? []) printResult(`${name} "${args}" => "${await client.execute(name, args)}"`);
     return EXIT.clean;
   } catch (error) {
-    if (error instanceof InvalidTopologyError) for (const problem of error.problems) output.problem("error", problem);
-    else if (error instanceof DrpcError || error instanceof NimbusError) output.error(error.message);
-    else throw error;
-    return EXIT.unclean;
+    return reportFailure(error, output);
   }
 }
 

@@ -1,10 +1,8 @@
 import { connectionOf } from "../deploy/connection.ts";
 import { type Nimbus, withNimbus } from "../storm/nimbus/client.ts";
-import { NimbusError } from "../storm/nimbus/errors.ts";
-import { InvalidTopologyError } from "../topology/problem.ts";
 import type { ConfigSpec } from "../topology/spec.ts";
-import { EXIT } from "./exit-status.ts";
 import type { Output } from "./output.ts";
+import { reportFailure } from "./report-failure.ts";
 import { readStormYaml } from "./storm-yaml.ts";
 
 /** The flags that every command that talks to Nimbus has. */
@@ -26,9 +24,6 @@ export async function nimbusSession(
     const onWarning = (message: string) => output.problem("warn", { message });
     return await withNimbus({ nimbus: flags.nimbus, ...connectionOf(base, flags.conf), onWarning }, work);
   } catch (error) {
-    if (error instanceof InvalidTopologyError) for (const problem of error.problems) output.problem("error", problem);
-    else if (error instanceof NimbusError) output.error(error.message);
-    else throw error;
-    return EXIT.unclean;
+    return reportFailure(error, output);
   }
 }

@@ -1,5 +1,4 @@
 import { connectionOf } from "../deploy/connection.ts";
-import { InvalidTopologyError } from "../topology/problem.ts";
 import { tokenOf } from "../ui/http/access.ts";
 import { viewsAt } from "../ui/http/client.ts";
 import { urlsOfRuns } from "../ui/local-runs.ts";
@@ -11,6 +10,7 @@ import type { Views } from "../ui/views.ts";
 import { EXIT } from "./exit-status.ts";
 import type { NimbusFlags } from "./nimbus-session.ts";
 import type { Output } from "./output.ts";
+import { reportFailure } from "./report-failure.ts";
 import { readStormYaml } from "./storm-yaml.ts";
 
 export interface ViewsFlags extends NimbusFlags {
@@ -37,11 +37,9 @@ export async function viewsSession(
     site = new ClusterSite({ nimbus: flags.nimbus, config, access });
     return await work(viewsOf(site, new Monitor(site)));
   } catch (error) {
-    if (error instanceof InvalidTopologyError) for (const problem of error.problems) output.problem("error", problem);
-    else if (!(error instanceof SiteError)) throw error;
-    else if (site && flags.nimbus === undefined && /^(cannot reach Nimbus|no topology)/.test(error.message))
-      output.error(`${error.message}\n${LOCAL_HINT}`);
-    else output.error(error.message);
+    const isAbsent = error instanceof SiteError && /^(cannot reach Nimbus|no topology)/.test(error.message);
+    if (!isAbsent || !site || flags.nimbus !== undefined) return reportFailure(error, output);
+    output.error(`${error.message}\n${LOCAL_HINT}`);
     return EXIT.unclean;
   } finally {
     site?.close();
