@@ -1,5 +1,6 @@
 import process from "node:process";
 import { nimbusSettings } from "../storm/nimbus/settings.ts";
+import { secureContextOf } from "../storm/nimbus/tls.ts";
 import { tokenOf } from "../ui/http/access.ts";
 import { serveUi, uiPortOf } from "../ui/http/server.ts";
 import { Monitor } from "../ui/monitor/monitor.ts";
@@ -22,7 +23,9 @@ export function uiCommand(flags: UiFlags, output: Output): Promise<number> {
       return void process.stdout.write(`${tokenOf(secret)}\n`);
     }
     const options = { nimbus: flags.nimbus, config: reader.config, access, signal };
+    // A mistake in these is told now, and not by the first page.
     nimbusSettings(options.config, options.nimbus);
+    secureContextOf(access);
     const port = uiPortOf(reader);
     const site = new ClusterSite(options);
     const readings = new Monitor(site);

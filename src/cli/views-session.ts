@@ -1,4 +1,5 @@
 import { connectionOf } from "../deploy/connection.ts";
+import { secureContextOf } from "../storm/nimbus/tls.ts";
 import { tokenOf } from "../ui/http/access.ts";
 import { viewsAt } from "../ui/http/client.ts";
 import { urlsOfRuns } from "../ui/local-runs.ts";
@@ -33,6 +34,8 @@ export async function viewsSession(
     const base = await readStormYaml(flags.config, output);
     const { config, access = {} } = connectionOf(base, flags.conf);
     const url = flags.ui ?? (flags.nimbus === undefined && flags.config === undefined ? localRunOf(name) : undefined);
+    // Says what is wrong with the files.
+    if (!url?.startsWith("http:")) secureContextOf(access);
     if (url !== undefined) return await work(viewsAt(url, access.secret && tokenOf(access.secret), access.tls));
     site = new ClusterSite({ nimbus: flags.nimbus, config, access });
     return await work(viewsOf(site, new Monitor(site)));

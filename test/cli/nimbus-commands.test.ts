@@ -109,3 +109,11 @@ test("a storm.yaml that leads to a Shamal cluster does not keep a topology from 
   });
   expect([status, stderr]).toEqual([0, expect.not.stringContaining("error")]);
 });
+
+test.each([
+  "logs t -c shamal.tls.ca.file=absent.pem",
+  "ui -c ui.port=0 -c shamal.tls.cert.file=text.pem -c shamal.tls.key.file=text.pem",
+])("%s names the file that TLS cannot use", async (line) => {
+  const { status, stderr } = await against(await deadEnd(), line, { "text.pem": "text" });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: cannot set up TLS from .+\.pem/)]);
+});
