@@ -2,7 +2,9 @@ import { quotesHint } from "../storm/quotes-hint.ts";
 import type { StormConf } from "../storm/storm-conf.ts";
 import { MAX_PORT } from "../thrift/address.ts";
 import { MAX_I32 } from "../thrift/types.ts";
+import { isValidSetting } from "../topology/checks/config.ts";
 import { refuse } from "../topology/problem.ts";
+import { isSettingKey, SETTINGS } from "../topology/settings.ts";
 import { toPlain } from "../values/admit.ts";
 import { preview } from "../values/json-encode.ts";
 
@@ -53,6 +55,15 @@ export class ConfigReader {
     const values = [this.#plain(key) ?? fallback].flat();
     if (values.every((each) => isWhole(each, MAX_PORT)) && new Set(values).size === values.length) return values;
     return this.wrong(key, "a list of different ports, such as [6700, 6701]");
+  }
+
+  /** The entries that `isWanted` picks. Those that are a topology's settings too are checked. */
+  entries(isWanted: (key: string) => boolean): StormConf["config"] {
+    const entries = Object.entries(this.config).filter(([key]) => isWanted(key));
+    for (const [key, value] of entries) {
+      if (isSettingKey(key) && !isValidSetting(key, value)) this.wrong(key, SETTINGS[key].type.expected);
+    }
+    return Object.fromEntries(entries);
   }
 
   refuse(key: string, message: string): never {

@@ -2,8 +2,7 @@ import { Broker } from "../drpc/broker.ts";
 import { DrpcServer } from "../drpc/server.ts";
 import type { LogSink } from "../engine/log.ts";
 import { secureContextOf } from "../storm/nimbus/tls.ts";
-import { isValidSetting } from "../topology/checks/config.ts";
-import { isSettingKey, SETTINGS, type Settings, settingsOf } from "../topology/settings.ts";
+import { type Settings, settingsOf } from "../topology/settings.ts";
 import { systemClock } from "../worker/system-clock.ts";
 import type { ConfigReader } from "./config-reader.ts";
 import type { DaemonConfig } from "./daemon-config.ts";
@@ -12,11 +11,7 @@ type DrpcSettings = Pick<Settings, keyof Settings & `drpc.${string}`>;
 
 /** Throws an `InvalidTopologyError`. */
 export function drpcSettings(reader: ConfigReader): DrpcSettings {
-  const entries = Object.entries(reader.config).filter(([key]) => key.startsWith("drpc."));
-  for (const [key, value] of entries) {
-    if (isSettingKey(key) && !isValidSetting(key, value)) reader.wrong(key, SETTINGS[key].type.expected);
-  }
-  return settingsOf(Object.fromEntries(entries));
+  return settingsOf(reader.entries((key) => key.startsWith("drpc.")));
 }
 
 /** A cluster's DRPC server, with no port open yet. It needs neither ZooKeeper nor Nimbus: workers find it. */

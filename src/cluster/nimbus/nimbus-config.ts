@@ -1,5 +1,4 @@
-import { isValidSetting } from "../../topology/checks/config.ts";
-import { isSettingKey, SETTINGS } from "../../topology/settings.ts";
+import { isSettingKey } from "../../topology/settings.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
 import type { ConfigReader } from "../config-reader.ts";
 import type { DaemonConfig } from "../daemon-config.ts";
@@ -27,10 +26,7 @@ export function nimbusConfig(daemon: DaemonConfig): NimbusConfig {
 
 /** A wrong one would otherwise fail every submission, and be blamed on the topology. */
 function defaultsOf(reader: ConfigReader): ConfigSpec {
-  const entries = Object.entries(reader.config).filter(([key]) => isSettingKey(key) || REPLICATION_KEYS.includes(key));
-  for (const [key, value] of entries) {
-    if (isSettingKey(key) && !isValidSetting(key, value)) reader.wrong(key, SETTINGS[key].type.expected);
-  }
+  const defaults = reader.entries((key) => isSettingKey(key) || REPLICATION_KEYS.includes(key));
   replicationOf(reader);
-  return Object.fromEntries(entries);
+  return defaults;
 }
