@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { inScratchFolder } from "../multilang/scratch-folder.ts";
-import { type JarEntry, writeJar } from "../storm/jar/write-jar.ts";
+import { entriesAt } from "../storm/jar/folder-entries.ts";
+import { writeJar } from "../storm/jar/write-jar.ts";
 import type { Nimbus } from "../storm/nimbus/client.ts";
 import { EXIT } from "./exit-status.ts";
 import { type NimbusFlags, nimbusSession } from "./nimbus-session.ts";
@@ -39,17 +39,7 @@ export function shellCommand(
 function uploadFolder(folder: string, nimbus: Nimbus, output: Output): Promise<string> {
   return inScratchFolder("shell", async (scratch) => {
     const jar = join(scratch, "resources.jar");
-    await writeJar(jar, await filesAt(folder, basename(folder)));
+    await writeJar(jar, entriesAt(folder, basename(folder)));
     return nimbus.upload(jar, uploadProgress(output)).finally(() => output.showProgress([]));
   });
-}
-
-/** Links are followed, as `jar` follows them. A loop of them ends in ELOOP. */
-async function filesAt(path: string, name: string): Promise<JarEntry[]> {
-  const stats = await stat(path);
-  if (stats.isFile()) return [{ name, path, executable: (stats.mode & 0o100) !== 0 }];
-  const children = stats.isDirectory() ? (await readdir(path)).sort() : [];
-  const entries: JarEntry[][] = [];
-  for (const child of children) entries.push(await filesAt(join(path, child), `${name}/${child}`));
-  return entries.flat();
 }

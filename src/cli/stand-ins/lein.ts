@@ -1,8 +1,8 @@
-import { readdirSync, rmSync } from "node:fs";
-import { join, relative } from "node:path";
+import { rmSync } from "node:fs";
 import process from "node:process";
-import { isExecutable, isFolder } from "../../multilang/launch.ts";
-import { type JarEntry, writeJar } from "../../storm/jar/write-jar.ts";
+import { isFolder } from "../../multilang/launch.ts";
+import { entriesAt } from "../../storm/jar/folder-entries.ts";
+import { writeJar } from "../../storm/jar/write-jar.ts";
 import { STORM_VERSION } from "../../storm/version.ts";
 import { EXIT } from "../exit-status.ts";
 import type { Output } from "../output.ts";
@@ -44,15 +44,6 @@ function clean(): string {
 
 async function pack(jar: string): Promise<string> {
   if (!isFolder(RESOURCES)) throw new Error(`there is no ${RESOURCES} folder to pack. Use sparse jar, which makes it.`);
-  await writeJar(jar, entriesIn(RESOURCES));
+  await writeJar(jar, entriesAt(RESOURCES));
   return `Created ${jar}\n`;
-}
-
-function entriesIn(folder: string): JarEntry[] {
-  return readdirSync(folder)
-    .sort()
-    .map((name) => join(folder, name))
-    .flatMap((path) =>
-      isFolder(path) ? entriesIn(path) : [{ name: relative(RESOURCES, path), path, executable: isExecutable(path) }],
-    );
 }
