@@ -1,14 +1,13 @@
 // The commands that run a cluster's own processes.
-import { type Command, Option } from "commander";
-import { LOG_FORMATS } from "../observe/log-format.ts";
-import { command, conf, type Declaration, logLevel, stormConfFile } from "./declare.ts";
+import type { Command } from "commander";
+import { command, conf, type Declaration, logFormat, logLevel, stormConfFile } from "./declare.ts";
 
 export function daemonCommand(program: Command, name: string, ...lines: string[]): Command {
   return command(program, name, ...lines)
     .addOption(conf())
     .addOption(stormConfFile())
     .addOption(logLevel())
-    .addOption(new Option("--log-format <format>", "the form of stderr").choices(LOG_FORMATS).default("text"));
+    .addOption(logFormat());
 }
 
 const nimbus: Declaration = (program, output, finish) =>

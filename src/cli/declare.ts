@@ -32,7 +32,7 @@ export function withLoadOptions(declared: Command): Command {
     .option("-f, --filter <file>", "fill placeholders in YAML from a Java properties file")
     .option("-e, --env-filter", "fill ENV- placeholders in YAML from the environment")
     .option("--topology <yaml>", "for a jar: the Flux file to read, in it or on disk")
-    .addOption(new Option("--log-format <format>", "the form of stderr").choices(LOG_FORMATS).default("text"));
+    .addOption(logFormat());
 }
 
 export function withRunOptions(declared: Command): Command {
@@ -84,6 +84,10 @@ export function conf(): Option {
 
 export function logLevel(): Option {
   return new Option("--log-level <level>", "the least level that is logged").choices(LOG_LEVELS).default("info");
+}
+
+export function logFormat(): Option {
+  return new Option("--log-format <format>", "the form of stderr").choices(LOG_FORMATS).default("text");
 }
 
 export function stormConfFile(): Option {

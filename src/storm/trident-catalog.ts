@@ -5,7 +5,6 @@ export type AnySource = Pick<ReadyMadeSpout, "about"> & ((options: never) => unk
 
 /** What the `source` of a Trident stream can name in YAML. Each is loaded on use, under the name in its `about`. */
 export const TRIDENT_SOURCES: Readonly<Record<string, () => Promise<AnySource>>> = {
-  // One line each.
   file: async () => (await import("../connectors/files/file-batch-spout.ts")).fileBatchSpout,
   "fixed-batch": async () => (await import("../trident/spouts/fixed-batch.ts")).fixedBatchSpout,
   kafka: async () => (await import("../connectors/kafka/kafka-batch-spout.ts")).kafkaBatchSpout,

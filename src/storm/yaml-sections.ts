@@ -13,7 +13,6 @@ export interface Section {
 
 /** By key, in the order in which they are read. Each is loaded on use. */
 export const SECTIONS: Readonly<Record<string, () => Promise<Section>>> = {
-  // One line each.
   state: () => import("./state-section.ts"),
   window: () => import("./window-section.ts"),
 };

@@ -70,7 +70,7 @@ async function serve(
   stopping: AbortSignal,
 ): Promise<boolean> {
   const term = new AbortController();
-  const end = () => term.abort(new StoreError("deposed", "this Nimbus no longer leads."));
+  const end = () => term.abort(deposed());
   const unwatch = store.watch(node, () => void store.read(node).then((found) => found ?? end(), end));
   stopping.addEventListener("abort", end);
   try {
@@ -87,7 +87,6 @@ async function serve(
 }
 
 function fenced(store: Store, node: string, term: AbortSignal): Store {
-  const deposed = () => new StoreError("deposed", "this Nimbus no longer leads.");
   return {
     get connected() {
       return store.connected;
@@ -106,4 +105,8 @@ function fenced(store: Store, node: string, term: AbortSignal): Store {
       }
     },
   };
+}
+
+function deposed(): StoreError {
+  return new StoreError("deposed", "this Nimbus no longer leads.");
 }

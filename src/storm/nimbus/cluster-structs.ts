@@ -32,7 +32,6 @@ export const TopologySummary = struct("TopologySummary", {
   status: required(7, string),
   sched_status: optional(513, string),
   owner: optional(514, string),
-  replication_count: optional(515, i32),
 });
 export type TopologySummary = ValueOf<typeof TopologySummary>;
 

@@ -2,9 +2,13 @@ import { describe, nameOf } from "../../topology/describe.ts";
 import { InvalidTopologyError } from "../../topology/problem.ts";
 import { type ComponentSpec, type GroupingSpec, SPEC_VERSION, type TopologySpec } from "../../topology/spec.ts";
 import { decodeConfig } from "../../topology/spec-text.ts";
-import type { ComponentCommon, ComponentObject, Grouping, StormTopology } from "./topology-structs.ts";
-
-const PARTIAL_KEY_CLASS = "org.apache.storm.grouping.PartialKeyGrouping";
+import {
+  type ComponentCommon,
+  type ComponentObject,
+  type Grouping,
+  PARTIAL_KEY_CLASS,
+  type StormTopology,
+} from "./topology-structs.ts";
 
 /** What one of Storm's clients submitted, as a spec that is yet to be validated. Throws if any of it is Java. */
 export function fromThrift(name: string, jsonConf: string, topology: StormTopology): TopologySpec {

@@ -2,6 +2,9 @@
 import { optional, required, struct, union } from "../../thrift/struct.ts";
 import { binary, bool, double, i32, i64, list, map, string, type ValueOf } from "../../thrift/types.ts";
 
+/** The one custom grouping that has an equivalent here. */
+export const PARTIAL_KEY_CLASS = "org.apache.storm.grouping.PartialKeyGrouping";
+
 const NullStruct = struct("NullStruct", {});
 
 const JavaObjectArg = union("JavaObjectArg", {

@@ -2,10 +2,15 @@ import type { ComponentSpec, ConfigSpec, GroupingSpec, TopologySpec } from "../.
 import { toPlain } from "../../values/admit.ts";
 import { encodeJson } from "../../values/json-encode.ts";
 import type { Exact } from "../../values/value.ts";
-import type { ComponentCommon, Grouping, StormTopology } from "../nimbus/topology-structs.ts";
+import {
+  type ComponentCommon,
+  type Grouping,
+  PARTIAL_KEY_CLASS,
+  type StormTopology,
+} from "../nimbus/topology-structs.ts";
 import { launcherOf } from "./launchers.ts";
 
-const PARTIAL_KEY = { full_class_name: "org.apache.storm.grouping.PartialKeyGrouping", args_list: [] };
+const PARTIAL_KEY = { full_class_name: PARTIAL_KEY_CLASS, args_list: [] };
 
 /** A packaged topology as Nimbus takes it: every component is a shell one, started by its launcher. */
 export function toThrift(spec: TopologySpec): StormTopology {
