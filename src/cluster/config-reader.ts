@@ -1,9 +1,9 @@
-import { quotesHint } from "../storm/quotes-hint.ts";
 import type { StormConf } from "../storm/storm-conf.ts";
 import { MAX_PORT } from "../thrift/address.ts";
 import { MAX_I32 } from "../thrift/types.ts";
 import { isValidSetting } from "../topology/checks/config.ts";
 import { refuse } from "../topology/problem.ts";
+import { quotesHint } from "../topology/quotes-hint.ts";
 import { isSettingKey, SETTINGS } from "../topology/settings.ts";
 import { toPlain } from "../values/admit.ts";
 import { preview } from "../values/json-encode.ts";

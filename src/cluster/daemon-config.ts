@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join, resolve } from "node:path";
 import type { StormConf } from "../storm/storm-conf.ts";
+import type { Address } from "../thrift/address.ts";
 import { MAX_PORT, namesLoopback } from "../thrift/address.ts";
-import type { Address } from "../thrift/client.ts";
 import { type Access, secretInEnvironment } from "../transport/access.ts";
 import { ConfigReader } from "./config-reader.ts";
 

@@ -1,8 +1,9 @@
 import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { createSecureContext, type SecureContext } from "node:tls";
+import type { Address } from "../thrift/address.ts";
 import { addressOf, formatAddress } from "../thrift/address.ts";
-import { type Address, ApplicationError, Client, ConnectionError } from "../thrift/client.ts";
+import { ApplicationError, Client, ConnectionError } from "../thrift/client.ts";
 import { OversizedFrameError } from "../thrift/frames.ts";
 import { Authorization } from "../thrift/gate.ts";
 import { DeclaredException } from "../thrift/service.ts";

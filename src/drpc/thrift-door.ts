@@ -1,6 +1,6 @@
 import type { SecureContext } from "node:tls";
 import type { Door } from "../http/door.ts";
-import type { Address } from "../thrift/client.ts";
+import type { Address } from "../thrift/address.ts";
 import { type Gated, gate } from "../thrift/gate.ts";
 import { Server } from "../thrift/server.ts";
 import { DeclaredException } from "../thrift/service.ts";

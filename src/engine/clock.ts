@@ -1,5 +1,8 @@
 export type Cancel = () => void;
 
+/** About 24 days. A timer of the runtime's that is any longer fires at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
 /** The engine's only source of time and of turns, so that a test can replay any interleaving. */
 export interface Clock {
   /** Monotonic milliseconds. */

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import { type AddressInfo, createServer as createListener, type Server, type Socket } from "node:net";
 import { type SecureContext, TLSSocket } from "node:tls";
-import type { Address } from "../thrift/client.ts";
+import type { Address } from "../thrift/address.ts";
 import { beginsWithTls } from "../thrift/server.ts";
 
 const MAX_CONNECTIONS = 8192;

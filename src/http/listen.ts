@@ -1,6 +1,6 @@
 import { StartError } from "../engine/errors.ts";
+import type { Address } from "../thrift/address.ts";
 import { formatAddress, withLoopback } from "../thrift/address.ts";
-import type { Address } from "../thrift/client.ts";
 import type { Door } from "./door.ts";
 
 export interface Listening {

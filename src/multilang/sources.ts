@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, extname, join, resolve } from "node:path";
+import { attempt } from "./attempt.ts";
 import { isFile, type Launch } from "./launch.ts";
 
 const SCRIPT = /\.(py|rb|[cm]?[jt]s|sh|bash|pl|pm|php|lua|r|awk|jq)$/i;
@@ -65,13 +66,4 @@ function compiledSourcesIn(folder: string, found: string[]): string[] {
 
 export function textOf(file: string): string {
   return attempt(() => (statSync(file).size <= MAX_SCRIPT_BYTES ? readFileSync(file, "utf8") : ""), "");
-}
-
-/** A file may vanish at any moment while an editor saves it. */
-export function attempt<T>(read: () => T, otherwise: T): T {
-  try {
-    return read();
-  } catch {
-    return otherwise;
-  }
 }

@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import { describe, nameOf } from "../topology/describe.ts";
 import { checkOptions, type OptionFault } from "../topology/options.ts";
+import { quotesHint } from "../topology/quotes-hint.ts";
 import { SECRET_OPTIONS } from "../topology/secret-reference.ts";
 import { toPlain } from "../values/admit.ts";
 import type { AnyBuiltin } from "./catalog.ts";
 import type { Draft } from "./draft.ts";
-import { quotesHint } from "./quotes-hint.ts";
 import { exactOf, isNull, type YamlEntry, type YamlNode } from "./yaml/node.ts";
 import type { Reader } from "./yaml/reader.ts";
 

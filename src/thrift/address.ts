@@ -1,5 +1,9 @@
 import { BlockList, isIP, isIPv6 } from "node:net";
-import type { Address } from "./client.ts";
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
 
 export const MAX_PORT = 65_535;
 

@@ -1,15 +1,12 @@
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls, type SecureContext } from "node:tls";
+import { MAX_TIMER_MS } from "../engine/clock.ts";
+import type { Address } from "./address.ts";
 import { frame, readFrames } from "./frames.ts";
 import { ApplicationException, decodeMessage, encodeMessage, UNKNOWN_METHOD } from "./message.ts";
 import { type ArgsOf, DeclaredException, type Method, type ResultOf, type Service } from "./service.ts";
-import { decode, MAX_I32, type ValueOf } from "./types.ts";
+import { decode, type ValueOf } from "./types.ts";
 import { ThriftError } from "./wire.ts";
-
-export interface Address {
-  readonly host: string;
-  readonly port: number;
-}
 
 export interface ClientOptions extends Address {
   readonly maxCallBytes: number;
@@ -99,7 +96,10 @@ export class Client<S extends Service> {
 
   /** For a caller who must know that a failure came before its call was sent. Rejects with a `ConnectionError`. */
   connected(timeoutMs: number): Promise<void> {
-    const timer = setTimeout(() => this.#socket.destroy(new Error(`no answer in ${timeoutMs / 1000} s`)), timeoutMs);
+    const timer = setTimeout(
+      () => this.#socket.destroy(new Error(`no answer in ${timeoutMs / 1000} s`)),
+      Math.min(timeoutMs, MAX_TIMER_MS),
+    );
     return this.#connecting.finally(() => clearTimeout(timer));
   }
 
@@ -135,7 +135,7 @@ export class Client<S extends Service> {
     const silence = () =>
       new ConnectionError(this.#connected ? "silent" : "unreachable", `no answer in ${timeoutMs / 1000} s`);
     // A timer that is any longer fires at once.
-    const timer = setTimeout(() => this.#socket.destroy(silence()), Math.min(timeoutMs, MAX_I32));
+    const timer = setTimeout(() => this.#socket.destroy(silence()), Math.min(timeoutMs, MAX_TIMER_MS));
     const abort = () => this.close();
     this.#signal?.addEventListener("abort", abort);
     try {

@@ -2,7 +2,7 @@ import type { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Server as Listener, type Socket } from "node:net";
 import { type SecureContext, TLSSocket } from "node:tls";
-import type { Address } from "./client.ts";
+import type { Address } from "./address.ts";
 import { dispatch, type Handlers } from "./dispatch.ts";
 import { frame, readFrames } from "./frames.ts";
 import type { Service } from "./service.ts";

@@ -17,6 +17,7 @@ export interface About<S extends z.ZodType = z.ZodType> {
 /** A ready-made component. TypeScript calls it; YAML names it, and gives the same options. */
 export interface Builtin<S extends z.ZodType = z.ZodType, D extends ComponentDefinition = ComponentDefinition> {
   (options: z.input<S>): D;
+  /** @internal */
   readonly about: About<S>;
 }
 

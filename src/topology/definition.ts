@@ -62,6 +62,7 @@ interface Definition<Role, Code> {
   readonly config: Config;
   readonly shell?: ShellSpec;
   readonly code?: Code;
+  /** @internal */
   readonly front?: Front | undefined;
   /** What is wrong with the options that it was made from, as the rest of a sentence about it. */
   readonly fault?: string | undefined;

@@ -7,6 +7,7 @@ import type { BatchSpout } from "./contracts.ts";
 /** A ready-made Trident spout. TypeScript calls it; YAML names it as a `source`, and gives the same options. */
 export interface ReadyMadeSpout<S extends z.ZodType = z.ZodType, Spout = BatchSpout> {
   (options: z.input<S>): Spout;
+  /** @internal */
   readonly about: Omit<About<S>, "role">;
 }
 

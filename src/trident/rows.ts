@@ -4,10 +4,10 @@ import type { Fields } from "../topology/component.ts";
 import { describe } from "../topology/describe.ts";
 import { suggest } from "../topology/suggest.ts";
 import { admit, sourceOf, weighScalars } from "../values/admit.ts";
-import type { Exact, Value, Values } from "../values/value.ts";
+import { type Exact, HIGHEST_MAX_DEPTH, type Value, type Values } from "../values/value.ts";
 
-/** The largest that a topology can allow. Its own limit is applied when rows leave their task. */
-const MAX_DEPTH = 1000;
+/** The topology's own limit is applied when rows leave their task. */
+const MAX_DEPTH = HIGHEST_MAX_DEPTH;
 
 export function admitRow(values: readonly unknown[]): Values {
   return weighScalars(values) > 0 ? (values as Values) : admit(values, MAX_DEPTH);

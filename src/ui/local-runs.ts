@@ -3,8 +3,8 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
+import { attempt } from "../multilang/attempt.ts";
 import { cacheFolder } from "../multilang/cache-folder.ts";
-import { attempt } from "../multilang/sources.ts";
 import { isRunning, markOf, type ProcessMark } from "../state/process-mark.ts";
 import { encodeVersioned, readVersioned } from "../worker/versioned-file.ts";
 

@@ -2,7 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { ComponentStats } from "../engine/summary.ts";
-import { attempt } from "../multilang/sources.ts";
+import { attempt } from "../multilang/attempt.ts";
 import type { RolledLog } from "../observe/logs/roll.ts";
 import type { LogLevel } from "../topology/component.ts";
 import type { Access } from "../transport/access.ts";

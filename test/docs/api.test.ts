@@ -36,12 +36,13 @@ async function parametersOf(signature) {
   return parameters.map(nameOf).join(", ");
 }
 
-/** Not those keyed by a symbol, which only carry a type. */
+/** Not those keyed by a symbol, which only carry a type, nor those that the build strips. */
 async function membersOf(checker, symbol) {
   if (!(symbol.flags & SymbolFlags.Interface)) return [];
   const members = await checker.getPropertiesOfType(await checker.getDeclaredTypeOfSymbol(symbol));
+  const tags = await Promise.all(members.map((member) => checker.getJsDocTagsOfSymbol(member)));
   return members
-    .filter(({ name }) => !name.startsWith("__@"))
+    .filter(({ name }, index) => !name.startsWith("__@") && !tags[index].some((tag) => tag.name === "internal"))
     .map(
       ({ name, flags }) => `${name}${flags & SymbolFlags.Optional ? "?" : ""}${flags & SymbolFlags.Method ? "()" : ""}`,
     );

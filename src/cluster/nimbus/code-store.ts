@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { ExplainedError } from "../../engine/errors.ts";
 import { fetchCode } from "../../storm/nimbus/fetch-code.ts";
-import type { Address } from "../../thrift/client.ts";
+import type { Address } from "../../thrift/address.ts";
 import type { Access } from "../../transport/access.ts";
 import { preview } from "../../values/json-encode.ts";
 import { removeOldFiles } from "./old-files.ts";

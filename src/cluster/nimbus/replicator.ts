@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { LogSink } from "../../engine/log.ts";
 import { Link } from "../../storm/nimbus/link.ts";
+import type { Address } from "../../thrift/address.ts";
 import { formatAddress } from "../../thrift/address.ts";
-import type { Address } from "../../thrift/client.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
 import type { Access } from "../../transport/access.ts";
 import { ConfigReader } from "../config-reader.ts";

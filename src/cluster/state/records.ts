@@ -1,7 +1,7 @@
 // What a cluster keeps in ZooKeeper. These are stored formats: see `RECORD_VERSION`.
 import type { Pin } from "../../placement/pins.ts";
 import type { StateHome } from "../../placement/state-homes.ts";
-import type { Address } from "../../thrift/client.ts";
+import type { Address } from "../../thrift/address.ts";
 import type { LogLevel } from "../../topology/component.ts";
 import type { Seat } from "../../transport/roster.ts";
 import type { Beat, TaskFault } from "../../worker/orders.ts";

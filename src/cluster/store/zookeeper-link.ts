@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
 import process from "node:process";
 import zookeeper, { type Client, type Option } from "node-zookeeper-client";
-import type { Address } from "../../thrift/client.ts";
+import type { Address } from "../../thrift/address.ts";
 import { StoreError, type StoreFault } from "./store.ts";
 
 const FAULTS: Readonly<Record<string, readonly [StoreFault, string]>> = {

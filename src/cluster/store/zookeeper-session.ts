@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type { LogSink } from "../../engine/log.ts";
+import type { Address } from "../../thrift/address.ts";
 import { formatAddress } from "../../thrift/address.ts";
-import type { Address } from "../../thrift/client.ts";
 import type { ZooKeeperConfig } from "../daemon-config.ts";
 import { type Session, ZooKeeperLink } from "./zookeeper-link.ts";
 

@@ -37,6 +37,7 @@ type Given = Omit<z.input<typeof options>, "fields"> & { readonly fields?: reado
 
 interface FileBatchSpout {
   <const Options extends Given>(given: Options): BatchSpout<FieldsRead<Options>>;
+  /** @internal */
   readonly about: ReadyMadeSpout<typeof options>["about"];
 }
 

@@ -10,6 +10,7 @@ type Given<S extends z.ZodType> = Omit<z.input<S>, "fields"> & { readonly fields
 /** A built-in whose fields, and their types, follow from its options. */
 export interface ReaderBuiltin<S extends z.ZodType> {
   <const Options extends Given<S>>(options: Options): RecordSpout<FieldsRead<Options>>;
+  /** @internal */
   readonly about: About<S>;
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { MAX_TIMER_MS } from "../../engine/clock.ts";
 import { duration } from "../../topology/options.ts";
 import { isMeantAsReference } from "../../topology/secret-reference.ts";
-import { MAX_TIMER_MS } from "../shared/periods.ts";
 
 /** What fits after `Bearer`. */
 export const tokenOption = z

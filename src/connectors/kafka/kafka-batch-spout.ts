@@ -27,7 +27,8 @@ const options = z
   .superRefine(checkSubscription);
 
 export interface KafkaBatchSpout {
-  <const Options extends z.input<typeof options>>(options: Options): BatchSpout<RecordFields<Options>>;
+  <const Options extends z.input<typeof options>>(given: Options): BatchSpout<RecordFields<Options>>;
+  /** @internal */
   readonly about: ReadyMadeSpout<typeof options>["about"];
 }
 

@@ -30,7 +30,8 @@ const options = z
   .superRefine(checkSubscription);
 
 export interface KafkaSpout {
-  <const Options extends z.input<typeof options>>(options: Options): RecordSpout<RecordFields<Options>>;
+  <const Options extends z.input<typeof options>>(given: Options): RecordSpout<RecordFields<Options>>;
+  /** @internal */
   readonly about: About<typeof options>;
 }
 

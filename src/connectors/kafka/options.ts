@@ -1,15 +1,11 @@
 // The options that Kafka's spouts and sinks share.
 
 import { z } from "zod";
+import type { Address } from "../../thrift/address.ts";
 import { callback, duration } from "../../topology/options.ts";
 import { decodingOption } from "../shared/decode.ts";
 import { period } from "../shared/periods.ts";
 import { tlsOption } from "../shared/tls.ts";
-
-export interface Address {
-  readonly host: string;
-  readonly port: number;
-}
 
 const DEFAULT_PORT = 9092;
 /** Java's clients let a listener's name stand before an address, and ignore it. */

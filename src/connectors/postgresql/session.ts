@@ -1,5 +1,5 @@
 import type { Client } from "pg";
-import { Turns } from "../../trident/operators/operator.ts";
+import { Turns } from "../../engine/turns.ts";
 import { Exchange, type Reply, type Row, type Step } from "./exchange.ts";
 
 /** The server should be the one to end a slow statement. */

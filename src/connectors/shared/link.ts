@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
+import { MAX_TIMER_MS } from "../../engine/clock.ts";
 import { StartError } from "../../engine/errors.ts";
 import type { Log } from "../../topology/component.ts";
 import { duration } from "../../topology/options.ts";
-import { MAX_TIMER_MS } from "./periods.ts";
 import { reasonOf, retrying } from "./retry.ts";
 
 export const connectTimeoutOption = duration

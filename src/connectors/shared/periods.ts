@@ -1,8 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { MAX_TIMER_MS } from "../../engine/clock.ts";
 import { duration } from "../../topology/options.ts";
-
-/** About 24 days. A timer that is any longer fires at once. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export const period = duration.refine((ms) => ms > 0, "above zero");
 

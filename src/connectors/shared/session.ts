@@ -2,6 +2,7 @@
 
 import type { Socket } from "node:net";
 import type { ConnectionOptions } from "node:tls";
+import { MAX_TIMER_MS } from "../../engine/clock.ts";
 import { ExplainedError } from "../../engine/errors.ts";
 import { duration } from "../../topology/options.ts";
 import { dial } from "./dial.ts";
@@ -60,7 +61,10 @@ export class Session {
 
   /** Ends the session if `call` takes longer. */
   async within<T>(limitMs: number, call: () => Promise<T>): Promise<T> {
-    const timer = setTimeout(() => this.end(new Error(`it did not answer in ${limitMs / 1000} s`)), limitMs);
+    const timer = setTimeout(
+      () => this.end(new Error(`it did not answer in ${limitMs / 1000} s`)),
+      Math.min(limitMs, MAX_TIMER_MS),
+    );
     return this.during(call).finally(() => clearTimeout(timer));
   }
 
@@ -87,7 +91,7 @@ export class Session {
 
   every(periodMs: number, action: () => void): void {
     if (this.failure) return;
-    const timer = setInterval(action, periodMs);
+    const timer = setInterval(action, Math.min(periodMs, MAX_TIMER_MS));
     this.signal.addEventListener("abort", () => clearInterval(timer));
   }
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { type Clock, sleep } from "../../engine/clock.ts";
-import { attempt } from "../sources.ts";
+import { attempt } from "../attempt.ts";
 
 const POLL_MS = 100;
 

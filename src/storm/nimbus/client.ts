@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import type { Address } from "../../thrift/client.ts";
+import type { Address } from "../../thrift/address.ts";
 import type { ArgsOf } from "../../thrift/service.ts";
 import type { ValueOf } from "../../thrift/types.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";

@@ -1,5 +1,5 @@
+import type { Address } from "../../thrift/address.ts";
 import { formatAddress } from "../../thrift/address.ts";
-import type { Address } from "../../thrift/client.ts";
 import type { NimbusSummary } from "./cluster-structs.ts";
 import { NimbusError } from "./errors.ts";
 import { Link } from "./link.ts";

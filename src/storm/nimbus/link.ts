@@ -1,5 +1,6 @@
+import type { Address } from "../../thrift/address.ts";
 import { formatAddress } from "../../thrift/address.ts";
-import { type Address, Client } from "../../thrift/client.ts";
+import { Client } from "../../thrift/client.ts";
 import type { ArgsOf, ResultOf } from "../../thrift/service.ts";
 import { proofOf } from "../../transport/access.ts";
 import { explain, NimbusError } from "./errors.ts";

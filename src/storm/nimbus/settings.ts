@@ -1,5 +1,5 @@
+import type { Address } from "../../thrift/address.ts";
 import { addressOf, MAX_PORT } from "../../thrift/address.ts";
-import type { Address } from "../../thrift/client.ts";
 import { MAX_I32 } from "../../thrift/types.ts";
 import type { ConfigSpec } from "../../topology/spec.ts";
 import { toPlain } from "../../values/admit.ts";

@@ -1,9 +1,10 @@
+import { Turns } from "../../engine/turns.ts";
 import type { Fields, TaskContext } from "../../topology/component.ts";
 import type { Values } from "../../values/value.ts";
 import type { Emit } from "../aggregators.ts";
 import type { Batch } from "../contracts.ts";
 import { objectReader, rowWriter } from "../rows.ts";
-import { NO_ROWS, type Operator, Turns, visitRows } from "./operator.ts";
+import { NO_ROWS, type Operator, visitRows } from "./operator.ts";
 
 /** One task's work on one attempt at a batch. Its calls never overlap. */
 export interface BatchBolt<F = Fields, Out = Fields> {

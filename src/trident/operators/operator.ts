@@ -70,17 +70,6 @@ export function whenKnown<T, R>(value: T | Promise<T>, use: (value: T) => R): R 
   return isPromise(value) ? ((value as Promise<T>).then(use) as Promise<Awaited<R>>) : use(value as T);
 }
 
-/** Runs jobs one after another, whether they fail or not. */
-export class Turns {
-  #last: Promise<unknown> = Promise.resolve();
-
-  take<T>(job: () => T | Promise<T>): Promise<T> {
-    const result = this.#last.then(job);
-    this.#last = result.catch(() => {});
-    return result;
-  }
-}
-
 /** Keeps all of a batch's rows, and gives them to `finish` in one list. */
 export function gathering(finish: (rows: Rows) => Outcome) {
   const taken: Values[] = [];

@@ -1,5 +1,6 @@
 // Steps that write state. They run while their batch commits.
 import { ExplainedError } from "../../engine/errors.ts";
+import { Turns } from "../../engine/turns.ts";
 import type { Fields } from "../../topology/component.ts";
 import { describe, isPlainObject } from "../../topology/describe.ts";
 import type { Value, Values } from "../../values/value.ts";
@@ -8,7 +9,7 @@ import type { Batch, MapState, State, StateContext } from "../contracts.ts";
 import { admitRow, concatRows, objectReader, rowWriter } from "../rows.ts";
 import { Groups } from "./aggregate.ts";
 import { COLLECTING, type Fold, type Part, partialsFold } from "./aggregation.ts";
-import { gathering, type Header, NO_ROWS, type Operator, type Outcome, type Rows, Turns } from "./operator.ts";
+import { gathering, type Header, NO_ROWS, type Operator, type Outcome, type Rows } from "./operator.ts";
 
 /** What one batch has for a state, and how it is written. */
 export interface Update {

@@ -1,7 +1,8 @@
 import type { HostContext } from "../../engine/hosting.ts";
+import { Turns } from "../../engine/turns.ts";
 import type { AnyTuple, BoltCode } from "../../topology/component.ts";
 import type { Values } from "../../values/value.ts";
-import { gathering, NO_ROWS, type Operator, type Rows, type Scope, Turns } from "./operator.ts";
+import { gathering, NO_ROWS, type Operator, type Rows, type Scope } from "./operator.ts";
 
 /** What the bolt of a `BoltCode` with `isSink` also is. */
 export interface SinkBolt {

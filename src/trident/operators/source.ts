@@ -1,8 +1,9 @@
 import type { HostContext } from "../../engine/hosting.ts";
+import { Turns } from "../../engine/turns.ts";
 import type { Value, Values } from "../../values/value.ts";
 import type { BatchSpout } from "../contracts.ts";
 import { checkedRow } from "../rows.ts";
-import { NO_ROWS, type Operator, type Scope, Turns } from "./operator.ts";
+import { NO_ROWS, type Operator, type Scope } from "./operator.ts";
 import { Relay } from "./relay.ts";
 
 /** Small enough that later steps work on a batch's first rows while its last are being read. */

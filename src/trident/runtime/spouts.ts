@@ -1,6 +1,6 @@
+import { Turns } from "../../engine/turns.ts";
 import type { Value } from "../../values/value.ts";
 import { type BatchCoordinator, type BatchSpout, type CoordinatorContext, END } from "../contracts.ts";
-import { Turns } from "../operators/operator.ts";
 import { admitRow } from "../rows.ts";
 import { type Plans, planFor } from "./messages.ts";
 

@@ -32,6 +32,7 @@ interface FixedBatchSpout {
       readonly rows: readonly Row[];
     },
   ): BatchSpout<FieldsOf<Names, Row>>;
+  /** @internal */
   readonly about: ReadyMadeSpout<typeof options>["about"];
 }
 

@@ -1,4 +1,5 @@
 // A spout over a source that is made of ordered parts, such as a topic's partitions or a folder's files.
+import { MAX_TIMER_MS } from "../../engine/clock.ts";
 import { describeError } from "../../engine/errors.ts";
 import type { Config, TaskContext } from "../../topology/component.ts";
 import { type FieldList, fieldNames, strayOption } from "../../topology/definition.ts";
@@ -128,7 +129,7 @@ function coordinatorOf<Range extends Value>(
       if (found > 0) return [...plan.values()];
       if (ended > 0 && ended === partitions.size) return END;
       const waitMs = pollMs ?? (unreachable.size > 0 ? RETRY_MS : undefined);
-      if (waitMs !== undefined && !isClosed) poll = setTimeout(wake, waitMs);
+      if (waitMs !== undefined && !isClosed) poll = setTimeout(wake, Math.min(waitMs, MAX_TIMER_MS));
       return undefined;
     },
     success: (plan) => planner.success?.(new Map(plan.flatMap(([name, range, isIn]) => (isIn ? [[name, range]] : [])))),

@@ -1,8 +1,8 @@
 import type { ConfigReader } from "../../cluster/config-reader.ts";
 import { LOG_FILE } from "../../observe/logs/roll.ts";
 import type { ClientAccess } from "../../storm/nimbus/settings.ts";
+import type { Address } from "../../thrift/address.ts";
 import { formatAddress } from "../../thrift/address.ts";
-import type { Address } from "../../thrift/client.ts";
 
 export const LOGVIEWER_PORT_KEY = "logviewer.port";
 

@@ -1,8 +1,9 @@
 import { StartError } from "../../../engine/errors.ts";
+import type { Address } from "../../../thrift/address.ts";
 import { formatAddress } from "../../../thrift/address.ts";
 import type { TaskContext } from "../../../topology/component.ts";
 import { reasonOf, retrying } from "../../shared/retry.ts";
-import type { Address, ConnectionSettings } from "../options.ts";
+import type { ConnectionSettings } from "../options.ts";
 import { type Client, loadClient, partitionName, type TopicPartition } from "./client.ts";
 import { Connections, type Lane, type Request } from "./connections.ts";
 import { faultOfCode, isTransient, KafkaFault } from "./faults.ts";

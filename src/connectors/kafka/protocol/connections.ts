@@ -1,9 +1,10 @@
 import { isIP } from "node:net";
 import type { Connection, ConnectionOptions } from "@platformatic/kafka";
+import { MAX_TIMER_MS } from "../../../engine/clock.ts";
+import type { Address } from "../../../thrift/address.ts";
 import { formatAddress } from "../../../thrift/address.ts";
-import { MAX_TIMER_MS } from "../../shared/periods.ts";
 import { tlsSettings } from "../../shared/tls.ts";
-import type { Address, ConnectionSettings } from "../options.ts";
+import type { ConnectionSettings } from "../options.ts";
 import type { Client } from "./client.ts";
 import { faultOfError, KafkaFault } from "./faults.ts";
 

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { Reader } from "@platformatic/kafka";
-import type { Address } from "../options.ts";
+import type { Address } from "../../../thrift/address.ts";
 import { byTopic, type TopicPartition } from "./client.ts";
 import type { Cluster } from "./cluster.ts";
 

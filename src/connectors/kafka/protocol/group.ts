@@ -1,4 +1,4 @@
-import type { Address } from "../options.ts";
+import type { Address } from "../../../thrift/address.ts";
 import { byTopic, partitionName, type TopicPartition } from "./client.ts";
 import type { Cluster } from "./cluster.ts";
 

@@ -1,5 +1,5 @@
 import type { Buffer } from "node:buffer";
-import type { Address } from "../options.ts";
+import type { Address } from "../../../thrift/address.ts";
 import { byTopic, partitionName, type TopicPartition } from "./client.ts";
 import type { Cluster } from "./cluster.ts";
 import { faultOfCode, type KafkaFault } from "./faults.ts";

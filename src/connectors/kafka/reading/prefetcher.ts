@@ -1,6 +1,7 @@
+import type { Address } from "../../../thrift/address.ts";
 import { formatAddress } from "../../../thrift/address.ts";
 import { groupBy } from "../../shared/chunks.ts";
-import type { Address, ReadSettings } from "../options.ts";
+import type { ReadSettings } from "../options.ts";
 import type { Cluster } from "../protocol/cluster.ts";
 import { PARTITION_FETCH_BYTES } from "../protocol/fetch.ts";
 import type { Cursor } from "./cursor.ts";

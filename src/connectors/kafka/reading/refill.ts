@@ -1,4 +1,5 @@
-import type { Address, ReadSettings } from "../options.ts";
+import type { Address } from "../../../thrift/address.ts";
+import type { ReadSettings } from "../options.ts";
 import { partitionName } from "../protocol/client.ts";
 import type { Cluster } from "../protocol/cluster.ts";
 import { fetch } from "../protocol/fetch.ts";
