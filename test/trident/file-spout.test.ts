@@ -10,13 +10,17 @@ import { runToEnd, stateFolder } from "./support.ts";
 class Reader {
   readonly folder: string;
   readonly stateDir = stateFolder();
-  /** What has committed, by batch. */
-  batches = [];
+  /** By txid, since a run that stops during a commit leaves that batch to be replayed. */
+  readonly #committed = new Map();
   /** May throw, while a batch commits. */
   onCommit = (_rows) => {};
 
   constructor(files: Files) {
     this.folder = scratchFolder(files);
+  }
+
+  get batches() {
+    return [...this.#committed.values()];
   }
 
   get rows() {
@@ -25,13 +29,21 @@ class Reader {
 
   run(options = {}, signal?: AbortSignal, more = {}) {
     const built = trident("files");
+    let txid = 0;
+    const begin = (batch) => {
+      txid = batch.txid;
+      this.#committed.delete(txid);
+    };
     const update = (_state, rows) => {
       this.onCommit(rows);
-      this.batches.push(rows.map((row) => Object.values(row).join("|")));
+      this.#committed.set(
+        txid,
+        rows.map((row) => Object.values(row).join("|")),
+      );
     };
     built
       .newStream("lines", fileBatchSpout({ path: this.folder, ...options }))
-      .partitionPersist("rows", { kind: "opaque", open: () => ({}) }, { update });
+      .partitionPersist("rows", { kind: "opaque", open: () => ({ begin }) }, { update });
     return runToEnd(built, { stateDir: this.stateDir, signal, ...more });
   }
 }
