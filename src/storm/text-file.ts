@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { accessSync, constants, createReadStream, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -23,11 +24,9 @@ export async function readText(file: string): Promise<{ text: string } | { fault
   if (fault) return { fault };
   const bytes = await buffer(createReadStream(file, { end: MAX_FILE_BYTES }));
   if (bytes.length > MAX_FILE_BYTES) return { fault: "is larger than the limit of 1 MiB. Keep data in resources." };
-  try {
-    return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n") };
-  } catch {
-    return { fault: "is not UTF-8 text. Save it as UTF-8." };
-  }
+  // UTF-16 without a byte order mark can be valid UTF-8, with a NUL beside each letter.
+  if (!isUtf8(bytes) || bytes.includes(0)) return { fault: "is not UTF-8 text. Save it as UTF-8." };
+  return { text: new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n") };
 }
 
 function lookalikeOf(file: string): string {

@@ -80,6 +80,7 @@ describe("files as people save them", () => {
 
   test.each([
     ["is not UTF-8", Buffer.from(`\ufeff${yaml}`, "utf16le")],
+    ["is not UTF-8", Buffer.from("name: plain", "utf16le")],
     ["is not UTF-8", Buffer.from(yaml, "latin1")],
     ["4:1: this is not valid YAML: the line is indented with a tab", yaml.replace("  city", "\tcity")],
     ["no-break", yaml.replace("  city", "\u00a0\u00a0city")],
