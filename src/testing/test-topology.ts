@@ -71,7 +71,13 @@ export async function testTopology(source: TopologySource, options: TestOptions 
   const stray = strayOption(options, ["config", "resources", "stateDir", "realSpouts", "seed", "failures", "replays"]);
   if (stray) throw new TypeError(`testTopology ${stray}`);
   const loaded = await loadTopology(source, { config: options.config });
-  const test = new Test(loaded, options);
+  let test: Test;
+  try {
+    test = new Test(loaded, options);
+  } catch (error) {
+    loaded.release();
+    throw error;
+  }
   await test.comeToRest();
   return test;
 }

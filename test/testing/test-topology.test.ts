@@ -114,7 +114,7 @@ test("mistakes in a test are named", async () => {
   await expect(started(summing(10), { realSpouts: ["source"] })).rejects.toThrow(RunError);
 });
 
-test("what was unpacked from a jar is removed when the test stops", async () => {
+test("what was unpacked from a jar is removed when the test stops, or is refused", async () => {
   const folder = scratchFolder();
   const yaml = "name: t\nspouts: [{ id: source, command: [cat], outputs: [n] }]";
   vi.stubEnv("TMPDIR", folder);
@@ -123,5 +123,7 @@ test("what was unpacked from a jar is removed when the test stops", async () => 
   const unpacked = () => readdirSync(folder).filter((name) => name.startsWith("shamal-jar-"));
   expect(unpacked()).toHaveLength(1);
   await running.stop();
+  await expect.poll(unpacked).toEqual([]);
+  await expect(testTopology(join(folder, "t.jar"), { realSpouts: ["absent"] })).rejects.toThrow("there is no spout");
   await expect.poll(unpacked).toEqual([]);
 });
