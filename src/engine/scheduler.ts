@@ -5,13 +5,15 @@ const SLICE_MS = 1;
 /** Short, so that a step's output is still in the processor's cache when the next task takes it. */
 const STEP_MS = 0.1;
 const MAX_QUANTUM = 4096;
+/** The time that flushing may take while tasks have more to do, as a share of the time that their steps took. */
+const FLUSH_SHARE = 0.1;
 
 export interface Runnable {
   /** Does up to `quantum` units of work, and returns how many it did. */
   step(quantum: number): number;
   /** Told after each step what it returned, and how long it took. */
   timed?(done: number, ms: number): void;
-  /** Sends on what this slice's steps have batched. */
+  /** Sends on what its steps have batched. */
   flush(): void;
 }
 
@@ -58,18 +60,28 @@ export class Scheduler {
   }
 
   readonly #runSlice = (): void => {
-    this.#stepStartMs = this.#clock.now();
-    const endMs = this.#stepStartMs + SLICE_MS;
+    const startMs = this.#clock.now();
+    const endMs = startMs + SLICE_MS;
+    this.#stepStartMs = startMs;
     this.#sliceTime = this.#timeline.now();
     while (this.#ready.size > 0 && this.#stepStartMs < endMs) this.#step(this.#ready.shift() as Slot);
     this.#sliceTime = undefined;
-    for (let slot = this.#stepped.shift(); slot !== undefined; slot = this.#stepped.shift()) {
-      slot.stepped = false;
-      slot.runnable.flush();
-    }
+    this.#flushUntil(this.#stepStartMs + FLUSH_SHARE * (this.#stepStartMs - startMs));
     this.#scheduled = this.#ready.size > 0;
     if (this.#scheduled) this.#clock.defer(this.#runSlice);
   };
+
+  /**
+   * Waking a child costs as much as a hundred tuples do, so a busy host's children take turns at it, and their batches
+   * stay long however many they are. A host that has nothing more to do keeps nothing back.
+   */
+  #flushUntil(endMs: number): void {
+    for (let slot = this.#stepped.shift(); slot !== undefined; slot = this.#stepped.shift()) {
+      slot.stepped = false;
+      slot.runnable.flush();
+      if (this.#ready.size > 0 && this.#clock.now() > endMs) return;
+    }
+  }
 
   #step(slot: Slot): void {
     slot.queued = false;

@@ -75,6 +75,8 @@ export class Conversation {
   accepted: readonly string[] = [];
   /** Whether the child has waited for a reply since the last pulse. */
   asking = false;
+  /** The engine is going to flush, at a time of its choosing, so the child's talk is no occasion to. */
+  awaitsFlush = false;
   /** Set by `error`; a role clears it when the child shows that it has carried on. */
   lastError: string | undefined;
   readonly mistakes: Mistakes;
@@ -134,6 +136,7 @@ export class Conversation {
   }
 
   flush(): void {
+    this.awaitsFlush = false;
     const [preface, data] = [this.#role.preface?.(), this.writer.take()];
     if (preface !== undefined) this.#child?.write(`${preface}${END}${data ?? ""}`);
     else if (data !== undefined) this.#child?.write(data);
@@ -221,7 +224,7 @@ export class Conversation {
     try {
       this.#reader.push(chunk);
       this.#role.listened();
-      this.flush();
+      if (!this.awaitsFlush) this.flush();
       this.#naps.update(this.batched || this.asking ? 0 : this.#role.backlog);
       if (this.asking && this.#role.backlog > 1) this.#vigil.renew();
     } catch (error) {

@@ -74,6 +74,8 @@ export class Emits {
       command: "task_ids",
       tasks: Array.from({ length: count }, (_, at) => routeOf(at)),
     });
+    // The child may be waiting for them.
+    this.#conversation.flush();
   }
 
   #send(values: unknown, stream: unknown, task: unknown, link: unknown): readonly number[] {

@@ -76,6 +76,7 @@ export class ShellBolt implements HostedBolt, Role, EmitTarget {
       this.#feed.sendTick(tuple);
       return;
     }
+    this.#conversation.awaitsFlush = this.#conversation.batched;
     if (this.#state?.admit(tuple) !== false) this.#quarantine.admit(tuple);
     if (!this.#hasRoom) this.#regulate();
   }
