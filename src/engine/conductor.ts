@@ -1,8 +1,9 @@
 import { configOf, settingsOf, subprocessTimeoutSecs } from "../topology/settings.ts";
 import type { TopologySpec } from "../topology/spec.ts";
-import { type Clock, inStep, sleep } from "./clock.ts";
+import { type Clock, sleep } from "./clock.ts";
 import type { Crew, Directive, Survey } from "./directive.ts";
 import type { Ending } from "./ending.ts";
+import { Lull } from "./lull.ts";
 
 const QUICK_POLL_MS = 2;
 const SLOW_POLL_MS = 50;
@@ -86,8 +87,11 @@ export class Conductor {
 
   async #waitUntil(directive: () => Directive, pollMs: number, condition: Condition): Promise<void> {
     const { stopping } = this.#ending;
-    for (let waitedMs = 0; !stopping.aborted && !condition(await this.#crew(directive())); waitedMs += pollMs) {
-      await sleep(this.#clock, waitedMs < 1000 ? pollMs : inStep(this.#clock, SLOW_POLL_MS));
+    const lull = new Lull(this.#clock);
+    for (let waitedMs = 0; !stopping.aborted; waitedMs += pollMs) {
+      const survey = await this.#crew(directive());
+      if (condition(survey)) return;
+      await sleep(this.#clock, waitedMs < 1000 ? pollMs : lull.msToNextCheck(survey.progress));
     }
   }
 

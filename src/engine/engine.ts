@@ -1,7 +1,7 @@
 import type { TopologySpec } from "../topology/spec.ts";
 import { assemble, type EngineOptions } from "./assemble.ts";
 import { BoltTask } from "./bolt-task.ts";
-import { type Cancel, every, inStep } from "./clock.ts";
+import type { Cancel } from "./clock.ts";
 import { Conductor, type RunLimits } from "./conductor.ts";
 import { type Directive, STAGES, type Stage, type Survey } from "./directive.ts";
 import { Ending } from "./ending.ts";
@@ -9,12 +9,12 @@ import { plural } from "./errors.ts";
 import { Graph } from "./graph.ts";
 import { Insight } from "./insight/insight.ts";
 import { Lingering } from "./lingering.ts";
+import { Lull } from "./lull.ts";
 import { SpoutTask } from "./spout-task.ts";
 import { type ComponentStats, mergeStats, type RunStats, type RunSummary } from "./summary.ts";
 import type { Task } from "./task.ts";
 import { Timeouts } from "./timeouts.ts";
 
-const SWEEP_MS = 50;
 const LONG_CALL = "the spouts have finished, and the run waits for an async call of this task to end";
 
 /** One worker's tasks. It runs them by itself, or follows a conductor that has other workers too. */
@@ -133,13 +133,15 @@ export class Engine extends Ending {
     const { timeline, peers } = this.#options;
     const timeouts = this.#spouts.map((spout) => new Timeouts(spout, this.#downstreamOf(spout), peers, timeline.now()));
     let sweptMs = timeline.now();
+    const lull = new Lull(timeline);
     const sweep = () => {
       const now = timeline.now();
+      this.#cancelSweeps = timeline.after(lull.msToNextCheck(this.#progress), sweep);
       for (const each of timeouts) each.sweep(now);
       for (const task of this.#tasks) task.pulse(now - sweptMs);
       sweptMs = now;
     };
-    this.#cancelSweeps = every(timeline, SWEEP_MS, sweep, inStep(timeline, SWEEP_MS));
+    this.#cancelSweeps = timeline.after(lull.msToNextCheck(this.#progress), sweep);
     for (const task of this.#tasks) void task.start();
   }
 
@@ -158,7 +160,6 @@ export class Engine extends Ending {
     const { clock, peers } = this.#options;
     const [tasks, spouts] = [this.#tasks, this.#spouts];
     const open = spouts.filter((spout) => spout.ledger.pending > 0);
-    const moves = tasks.reduce((sum, { counters }) => sum + counters.executed + counters.acked + counters.failed, 0);
     return {
       started: tasks.every((task) => task.state === "running"),
       proven: spouts.every((spout) => spout.proven || spout.finished),
@@ -171,8 +172,13 @@ export class Engine extends Ending {
       loading: isDraining && tasks.some((task) => task.state === "starting" && !task.idle),
       awaiting: tasks.some((task) => task.awaiting),
       emitted: spouts.reduce((sum, spout) => sum + spout.counters.emitted, 0),
-      progress: moves + (peers?.progress ?? 0),
+      progress: this.#progress,
     };
+  }
+
+  get #progress(): number {
+    const start = this.#options.peers?.progress ?? 0;
+    return this.#tasks.reduce((sum, { counters }) => sum + counters.executed + counters.acked + counters.failed, start);
   }
 
   #downstreamOf(spout: SpoutTask): Task[] {

@@ -255,7 +255,7 @@ export const SETTINGS = {
   "shamal.spout.idle.max.ms": setting(
     "component",
     milliseconds,
-    100,
+    250,
     "The pause between calls of `next` is 1% of the time that a spout has been idle, up to this.",
   ),
   "shamal.restart.backoff.ms": setting(
