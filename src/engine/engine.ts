@@ -134,14 +134,18 @@ export class Engine extends Ending {
     const timeouts = this.#spouts.map((spout) => new Timeouts(spout, this.#downstreamOf(spout), peers, timeline.now()));
     let sweptMs = timeline.now();
     const lull = new Lull(timeline);
+    const planSweep = () => {
+      const mayTimeOut = this.#spouts.some((spout) => spout.ledger.pending > 0);
+      this.#cancelSweeps = timeline.after(lull.msToNextCheck(this.#progress, mayTimeOut), sweep);
+    };
     const sweep = () => {
       const now = timeline.now();
-      this.#cancelSweeps = timeline.after(lull.msToNextCheck(this.#progress), sweep);
+      planSweep();
       for (const each of timeouts) each.sweep(now);
       for (const task of this.#tasks) task.pulse(now - sweptMs);
       sweptMs = now;
     };
-    this.#cancelSweeps = timeline.after(lull.msToNextCheck(this.#progress), sweep);
+    planSweep();
     for (const task of this.#tasks) void task.start();
   }
 

@@ -16,9 +16,9 @@ export class Lull {
   }
 
   /** `progress` is any count that grows with the work. All checks fall on the same instants. */
-  msToNextCheck(progress: number): number {
+  msToNextCheck(progress: number, isWaiting = false): number {
     const now = this.#clock.now();
-    if (progress !== this.#progress) [this.#progress, this.#movedMs] = [progress, now];
+    if (isWaiting || progress !== this.#progress) [this.#progress, this.#movedMs] = [progress, now];
     const periodMs = now - this.#movedMs < STILL_AFTER_MS ? BUSY_PERIOD_MS : STILL_PERIOD_MS;
     // A timer may fire a little early, and must not be set for the same instant again.
     return periodMs * (Math.round(now / periodMs) + 1) - now;

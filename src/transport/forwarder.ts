@@ -44,7 +44,7 @@ export class Forwarder implements Runnable {
     if (this.inbox.size > 0) this.wake();
   }
 
-  /** Tuples gather until the end of the slice. */
+  /** Tuples gather until the flush. */
   step(): number {
     return 0;
   }

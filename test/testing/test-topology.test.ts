@@ -60,10 +60,10 @@ test("timeouts and context.now follow the fake clock", async () => {
   const running = await started(
     topology("t").spout("source", unused).bolt("holder", { from: "source", stream: "other" }, stamps),
   );
-  await running.advance(500);
+  await running.advance(6100);
   await running.feed("source", [{ a: 1, b: 2 }], { stream: "other" });
   await running.advance(29_999);
-  expect([running.emitted("holder"), running.failed("source")]).toEqual([[{ at: 500 }], []]);
+  expect([running.emitted("holder"), running.failed("source")]).toEqual([[{ at: 6100 }], []]);
   await running.advance(1);
   expect(running.failed("source")).toEqual([{ a: 1, b: 2 }]);
   expect(running.logs.map(({ message }) => message).join()).toContain("timed out after 30 s");

@@ -90,8 +90,11 @@ export class SwappableBolt implements HostedBolt, Swappable {
 
   #regulate(): void {
     if (this.#context.signal.aborted) return;
+    const waiting = this.#inherited.size;
     while (this.#hasRoom && !this.#held && this.#inherited.size > 0)
       this.#current.execute(this.#inherited.shift() as EngineTuple);
+    // The engine flushes only after its own calls.
+    if (this.#inherited.size < waiting) this.#current.flush();
     this.#out.accept(this.#hasRoom && !this.#held);
   }
 
