@@ -5,6 +5,7 @@ import type { Readable } from "node:stream";
 import { within } from "../engine/clock.ts";
 import { LOG_LEVELS, type LogRecord, type LogSink } from "../engine/log.ts";
 import { type Beat, readBeat } from "../worker/orders.ts";
+import { signalChild } from "../worker/signals.ts";
 import { spawnWorker } from "../worker/spawn-worker.ts";
 import { systemClock } from "../worker/system-clock.ts";
 
@@ -39,7 +40,7 @@ export class WorkerProcess {
   }
 
   async stop(): Promise<void> {
-    this.#child.kill("SIGTERM");
+    signalChild(this.#child, "SIGTERM");
     if (!(await within(systemClock, EXIT_MS, this.ended))) this.#child.kill("SIGKILL");
     await this.ended;
   }

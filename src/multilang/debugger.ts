@@ -7,7 +7,11 @@ const HOOKS = fileURLToPath(new URL("../../adapters/debug", import.meta.url));
 
 /** Lets a child's debugger use the host's terminal, if it has one. A child has none of its own. */
 export function withDebugger(launch: Launch): Launch {
-  const { status, stdout } = spawnSync("tty", { stdio: [2, "pipe", "ignore"], encoding: "utf8" });
+  // Deno cannot give a child our stderr as its stdin.
+  const { status, stdout } = spawnSync("sh", ["-c", "tty <&2"], {
+    stdio: ["ignore", "pipe", "inherit"],
+    encoding: "utf8",
+  });
   if (status !== 0) return launch;
   const PYTHONPATH = [launch.env.PYTHONPATH, HOOKS].join(delimiter);
   return {

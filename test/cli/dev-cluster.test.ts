@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { markOf } from "../../src/state/process-mark.ts";
+import { signalChild } from "../../src/worker/signals.ts";
 import { blocks } from "../docs/blocks.ts";
 import { freePort } from "../support/free-port.ts";
 import { shamal, startShamal } from "./shamal.ts";
@@ -30,6 +31,6 @@ test("dev-cluster runs a submission, keeps its folder to itself, and takes its w
   }
 
   const worker = Number(/started the worker .* process (\d+)/.exec(output.stderr)[1]);
-  child.kill("SIGTERM");
+  signalChild(child, "SIGTERM");
   expect([(await ended).status, markOf(worker)]).toEqual([0, undefined]);
 });

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { viewsAt } from "../../src/ui/http/client.ts";
+import { signalChild } from "../../src/worker/signals.ts";
 import { freePort } from "../support/free-port.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 import { shamal, startShamal } from "./shamal.ts";
@@ -164,7 +165,7 @@ test("mistakes are named, and --stay keeps the figures of a run that has ended",
       false,
     ]);
   }
-  child.kill("SIGINT");
+  signalChild(child, "SIGINT");
   const { stderr } = await ended;
   expect([stderr.match(/^slow +1 /gm).length, stderr]).toEqual([1, expect.stringContaining("closing the UI")]);
 }, 90_000);
@@ -174,7 +175,7 @@ test("--stay says at once why a run could not start", async () => {
   vi.stubEnv("KEY", "");
   const { output, child, ended } = await serving("run t.yaml --stay", cwd);
   await expect.poll(() => output.stderr, WAIT).toMatch(/secret:env:KEY.*its UI stays/s);
-  child.kill("SIGINT");
+  signalChild(child, "SIGINT");
   expect((await ended).status).toBe(1);
 }, 60_000);
 
@@ -199,6 +200,6 @@ last.run()
   const error = async () => (await views.failures({ topology: "t" })).recent[0]?.blames[0].error;
   await expect.poll(error, WAIT).toContain("refused ***");
   await expect.poll(async () => (await fetch(`${url}/metrics`)).text(), WAIT).toContain('name="calls to ***"');
-  child.kill("SIGINT");
+  signalChild(child, "SIGINT");
   await ended;
 }, 90_000);

@@ -4,6 +4,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { fileSink } from "../../src/connectors/index.ts";
 import { batchedSink } from "../../src/connectors/shared/batched-sink.ts";
+import { signalChild } from "../../src/worker/signals.ts";
 import { shamal, startShamal } from "../cli/shamal.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 import { eventually, feeding } from "./support.ts";
@@ -111,7 +112,7 @@ test("Ctrl-C ends a run whose stdin is open and silent", async () => {
   const run = startShamal("run t.yaml", PIPE);
   run.child.stdin.write('{"a":1}\n');
   await eventually(() => expect(run.output.stdout).toBe("a\n1\n"));
-  run.child.kill("SIGINT");
+  signalChild(run.child, "SIGINT");
   expect(await run.ended).toMatchObject({ status: 0 });
 });
 

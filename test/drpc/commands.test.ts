@@ -3,6 +3,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { expect, onTestFinished, test } from "vitest";
 import { obstaclesToStorm } from "../../src/storm/package/portability.ts";
+import { signalChild } from "../../src/worker/signals.ts";
 import { shamal, startShamal } from "../cli/shamal.ts";
 import { blocks } from "../docs/blocks.ts";
 import { freePort } from "../support/free-port.ts";
@@ -26,7 +27,7 @@ test("a Python function answers curl and drpc-client, and the run ends cleanly",
     { status: 1, stdout: 'shout "c" => "C!"\n', stderr: expect.stringContaining('Did you mean "shout"?') },
     { status: 2, stdout: "", stderr: expect.stringContaining('"shout" has no argument after it') },
   ]);
-  child.kill("SIGINT");
+  signalChild(child, "SIGINT");
   expect((await ended).status).toBe(0);
 });
 

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { createSecureContext, type SecureContext } from "node:tls";
+import type { SecureContext } from "node:tls";
+import { checkedSecureContext } from "../../transport/secure-context.ts";
 import { NimbusError } from "./errors.ts";
 import type { ClientAccess } from "./settings.ts";
 
@@ -8,7 +9,7 @@ export function secureContextOf({ tls }: ClientAccess): SecureContext | undefine
   if (!tls) return undefined;
   const files = Object.entries(tls).filter((entry): entry is [string, string] => Boolean(entry[1]));
   try {
-    return createSecureContext(Object.fromEntries(files.map(([role, path]) => [role, readFileSync(path, "utf8")])));
+    return checkedSecureContext(Object.fromEntries(files.map(([role, path]) => [role, readFileSync(path, "utf8")])));
   } catch (error) {
     throw new NimbusError(
       `cannot set up TLS from ${files.map(([, path]) => path).join(", ")}: ${(error as Error).message}.`,

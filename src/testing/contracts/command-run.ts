@@ -2,6 +2,7 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { signalChild } from "../../worker/signals.ts";
 
 // From `src/` too, as under a test runner, this is the built program.
 const MAIN = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url));
@@ -38,7 +39,7 @@ export class CommandRun {
   }
 
   interrupt(): void {
-    this.#child.kill("SIGINT");
+    signalChild(this.#child, "SIGINT");
   }
 
   /** The command and its workers. */

@@ -20,6 +20,7 @@ test.each([
     ["values/", "engine/", "thrift/", "multilang/values"],
   ],
   ["the multilang suite", ["multilang/"]],
+  ["the tests of signals, terminals and certificates", ["telemetry/consumers", "cli/replay", "cli/supervisor"]],
 ])("deno task test passes %s", { timeout: 600_000 }, (_, suites) => {
   const folders = suites.map((suite) => `test/${suite}`);
   const { stdout } = deno("task", "test", "--reporter=verbose", ...folders);

@@ -1,10 +1,11 @@
 import type { RequestListener } from "node:http";
-import { createSecureContext, type SecureContext } from "node:tls";
+import type { SecureContext } from "node:tls";
 import { StartError } from "../../../engine/errors.ts";
 import { type Door, openHttp } from "../../../http/door.ts";
 import { listen } from "../../../http/listen.ts";
 import { formatAddress } from "../../../thrift/address.ts";
 import type { TaskContext } from "../../../topology/component.ts";
+import { checkedSecureContext } from "../../../transport/secure-context.ts";
 import { reasonOf } from "../../shared/retry.ts";
 import { tlsSettings } from "../../shared/tls.ts";
 import type { SpoutOptions } from "./options.ts";
@@ -23,7 +24,7 @@ export async function openPort(options: SpoutOptions, task: TaskContext, receive
 function identityOf(tls: NonNullable<SpoutOptions["tls"]>): SecureContext {
   const settings = tlsSettings({ ...tls, verify: true });
   try {
-    return createSecureContext(settings);
+    return checkedSecureContext(settings);
   } catch (cause) {
     const rule = "a certificate and its key, with the passphrase if that has one";
     throw new StartError(`the options "tls.cert" and "tls.key" must be ${rule}: ${reasonOf(cause)}`);
