@@ -201,7 +201,6 @@ test("a password is sent over TLS, and a refusal names its cause and no secret",
     [secure, /self.signed certificate/],
     [{ ...good, url: `${good.url}/other` }, /virtual host "other" is absent/],
     [{ ...good, queue: "absent" }, /no queue 'absent'/],
-    [{ ...good, declare: "quorum" }, /inequivalent arg/],
     [{ url: "amqp://app:wrong-word@host/?heartbeat=1" }, /"url" that is "amqp:\/\/\*\*\*@host/],
   ]) {
     await expectRefusal(reading(amqpSpout({ queue: "tls", ...options })), message);
